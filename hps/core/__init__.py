@@ -1,0 +1,1 @@
+"""Scenes, networks, primitives and the executor. Nothing here imports the rest of hps."""

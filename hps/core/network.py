@@ -1,0 +1,148 @@
+"""Procedural-semantics networks: primitive calls joined by variables, in no particular order."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+from typing import TYPE_CHECKING
+
+from hps.core.errors import NetworkError
+
+if TYPE_CHECKING:
+    import networkx
+
+MOST_CALLS = 200
+NAME = r"[^\W\d][\w-]*"
+
+
+@dataclass(frozen=True, slots=True)
+class Variable:
+    name: str
+
+    def __str__(self) -> str:
+        return f"?{self.name}"
+
+
+Constant = str | int | float | tuple[int, ...]
+Argument = Variable | Constant
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """One step: `output = primitive(*inputs)`."""
+
+    output: Variable
+    primitive: str
+    inputs: tuple[Argument, ...] = ()
+
+    @property
+    def variables(self) -> list[Variable]:
+        return [given for given in self.inputs if isinstance(given, Variable)]
+
+    def __str__(self) -> str:
+        return f"{self.output} = {self.primitive}({', '.join(map(_written, self.inputs))})"
+
+
+class Network:
+    """An immutable set of calls. Each variable is bound once, and exactly one goes unused: the
+    `target`, which holds the answer. Iterating gives the calls in an order that can run."""
+
+    __slots__ = ("_hash", "_set", "calls")
+
+    def __init__(self, calls: Iterable[Call]) -> None:
+        self.calls = _ordered(list(calls))
+        self._set = frozenset(self.calls)
+        self._hash = hash(self._set)
+
+    @staticmethod
+    def parse(text: str) -> Network:
+        """Read what `str(network)` writes."""
+        from hps.core.notation import read_calls
+
+        return Network(read_calls(text))
+
+    @property
+    def target(self) -> Variable:
+        return self.calls[-1].output
+
+    def with_calls(self, *calls: Call) -> Network:
+        """A copy in which `calls` bind their variables. Steps no longer needed are left out."""
+        binders = {call.output: call for call in (*self.calls, *calls)}
+        needed, wanted = {}, [self.target]
+        while wanted:
+            variable = wanted.pop()
+            if variable in binders and variable not in needed:
+                needed[variable] = binders[variable]
+                wanted += binders[variable].variables
+        return Network(needed.values())
+
+    def to_networkx(self) -> networkx.DiGraph[str]:
+        """A node for each call, named by its variable, and an edge along each use of one."""
+        import networkx
+
+        graph: networkx.DiGraph[str] = networkx.DiGraph()
+        for call in self.calls:
+            constants = tuple(given for given in call.inputs if not isinstance(given, Variable))
+            graph.add_node(str(call.output), primitive=call.primitive, constants=constants)
+            graph.add_edges_from((str(source), str(call.output)) for source in call.variables)
+        return graph
+
+    def __iter__(self) -> Iterator[Call]:
+        return iter(self.calls)
+
+    def __len__(self) -> int:
+        return len(self.calls)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Network) and self._set == other._set
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.calls))
+
+    def __repr__(self) -> str:
+        return f"Network.parse({'; '.join(map(str, self.calls))!r})"
+
+
+def _written(argument: Argument) -> str:
+    if isinstance(argument, Variable) or (
+        isinstance(argument, str) and re.fullmatch(NAME, argument)
+    ):
+        return str(argument)
+    return json.dumps(argument, ensure_ascii=False)
+
+
+def _ordered(calls: list[Call]) -> tuple[Call, ...]:
+    if not 0 < len(calls) <= MOST_CALLS:
+        raise NetworkError(f"a network has 1 to {MOST_CALLS} steps, and this has {len(calls)}")
+    binders: dict[Variable, Call] = {}
+    for call in calls:
+        if binders.setdefault(call.output, call) is not call:
+            raise NetworkError(f"in `{call}`: {call.output} is bound twice")
+    for call in calls:
+        if unbound := [variable for variable in call.variables if variable not in binders]:
+            raise NetworkError(f"in `{call}`: no step binds {unbound[0]}")
+    try:
+        TopologicalSorter({call.output: call.variables for call in calls}).prepare()
+    except CycleError as error:
+        raise NetworkError(f"the steps form a loop: {', '.join(map(str, error.args[1]))}") from None
+    unused = binders.keys() - {variable for call in calls for variable in call.variables}
+    if len(unused) > 1:
+        names = ", ".join(sorted(map(str, unused)))
+        raise NetworkError(f"a network has one result, but no step uses {names}")
+
+    order: dict[Variable, Call] = {}  # depth first, so that the order is the network's own
+
+    def visit(variable: Variable) -> None:
+        if variable not in order:
+            for source in binders[variable].variables:
+                visit(source)
+            order[variable] = binders[variable]
+
+    visit(unused.pop())
+    return tuple(order.values())

@@ -1,0 +1,94 @@
+"""The values that primitives pass around: objects, their attention maps, and beliefs."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NewType
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from hps.core.scene import Scene
+
+Attribute = NewType("Attribute", str)
+"""Such as "color"."""
+Value = NewType("Value", str)
+"""Such as "red"."""
+Direction = NewType("Direction", str)
+"""One of "left", "right", "front" and "behind"."""
+Point = tuple[float, float, float]
+
+
+class Distribution(dict[str, float]):
+    """The probability of each value of an attribute. `best` is the likeliest value."""
+
+    __slots__ = ("best",)
+
+    def __init__(self, probabilities: Mapping[str, float]) -> None:
+        super().__init__(probabilities)
+        self.best = Value(max(self, key=self.__getitem__))
+
+
+class Attention:
+    """Where one object is in the picture. `numpy.asarray` gives a map of the picture's size,
+    from 0 to 1. A scene graph has no picture, so its maps are discs."""
+
+    __slots__ = ("_coarse", "_disc", "size")
+
+    def __init__(
+        self,
+        size: tuple[int, int],
+        coarse: NDArray[np.float32] | None = None,
+        disc: Point | None = None,
+    ) -> None:
+        """`size` is the picture's width and height. Give either `coarse`, a map of any resolution
+        over the whole picture, or `disc`, a column, row and radius in pixels."""
+        self.size, self._coarse, self._disc = size, coarse, disc
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        import numpy as np
+        from PIL import Image
+
+        if self._coarse is not None:
+            full = np.array(
+                Image.fromarray(self._coarse).resize(self.size, Image.Resampling.BILINEAR)
+            )
+        else:
+            x, y, radius = self._disc or (0, 0, 0)
+            rows, columns = np.ogrid[: self.size[1], : self.size[0]]
+            full = np.hypot(columns - x, rows - y) < radius
+        return full.astype(dtype or np.float32, copy=False)
+
+    def __repr__(self) -> str:
+        return f"<Attention {self.size[0]}x{self.size[1]}>"
+
+
+class Object:
+    """One object of a scene. `index` is its place in the scene's CLEVR record."""
+
+    __slots__ = ("attention", "index", "pixel", "position", "scene")
+
+    def __init__(
+        self,
+        scene: Scene,
+        index: int,
+        attention: Attention,
+        position: Point | None,
+        pixel: Point | None,
+    ) -> None:
+        self.scene, self.index, self.attention = scene, index, attention
+        self.position, self.pixel = position, pixel
+
+    def __getitem__(self, attribute: str) -> Value:
+        """The likeliest value of an attribute: `thing["color"]`."""
+        return self.scene.classify(attribute, self.attention).best
+
+    def __repr__(self) -> str:
+        return f"<{' '.join(self[attribute] for attribute in self.scene.schema)} #{self.index}>"
+
+
+class Objects(tuple[Object, ...]):
+    """Some objects of one scene."""
+
+    __slots__ = ()

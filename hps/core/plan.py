@@ -1,0 +1,106 @@
+"""A network laid out to run, and the record of one way through it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from operator import itemgetter
+from typing import Any
+
+from hps.core.network import Call, Network, Variable
+from hps.core.primitive import SUPPLIED, Failure, Kind, Primitive
+
+
+@dataclass(frozen=True)
+class Step:
+    """One primitive as it ran. `failure` says why it gave no output, if it gave none."""
+
+    primitive: str
+    kind: Kind
+    inputs: dict[str, Any]
+    output: Any
+    variable: str = ""
+    failure: Failure | None = None
+
+
+class Operation:
+    """A call with its primitive, and the slots of its inputs and output."""
+
+    __slots__ = ("apply", "branches", "call", "inputs", "output", "primitive")
+
+    def __init__(self, call: Call, primitive: Primitive, inputs: list[int], output: int) -> None:
+        self.call, self.primitive, self.inputs, self.output = call, primitive, inputs, output
+        self.branches = primitive.branches
+        self.apply = _applier(primitive, inputs)
+
+
+def _applier(primitive: Primitive, slots: list[int]) -> Callable[[Sequence[Any]], Any]:
+    function = primitive.function
+    if primitive.supplied:
+        given = [(name, SUPPLIED.index(name)) for name in primitive.supplied]
+        return lambda v: function(*[v[i] for i in slots], **{name: v[i] for name, i in given})
+    if len(slots) < 2:
+        return (lambda v: function(v[slots[0]])) if slots else (lambda v: function())
+    pick = itemgetter(*slots)
+    return lambda v: function(*pick(v))
+
+
+class Plan:
+    """A checked network's operations in order. Values live in a list of slots: first the scene
+    and the memory, then the constants and outputs."""
+
+    def __init__(self, network: Network, primitives: Mapping[str, Primitive]) -> None:
+        self.network = network
+        self.blank: list[Any] = [None] * len(SUPPLIED)
+        self.operations: list[Operation] = []
+        self.binders: dict[int, Operation] = {}
+        """The operation that fills each slot. Constants have none."""
+        self.notes: dict[Any, Any] = {}
+        """For whatever others work out about a plan, so that it is kept as long as the plan is."""
+        slots: dict[Variable, int] = {}
+        for call in network:
+            inputs = [slots[x] if isinstance(x, Variable) else self._slot(x) for x in call.inputs]
+            slots[call.output] = output = self._slot(None)
+            self.binders[output] = Operation(call, primitives[call.primitive], inputs, output)
+            self.operations.append(self.binders[output])
+        self.last = self.operations[-1]
+
+    def _slot(self, value: Any) -> int:
+        self.blank.append(value)
+        return len(self.blank) - 1
+
+    def sources(self, operation: Operation, *types: Any) -> list[Operation]:
+        """The operations that feed `operation` a value of one of these types."""
+        feeding = (self.binders[slot] for slot in operation.inputs if slot in self.binders)
+        return [source for source in feeding if source.primitive.result in types]
+
+
+class Run:
+    """One way through a plan: all of it, or up to the operation that `failed`.
+
+    `before` is the run of the fragment that expanded into this one's network.
+    """
+
+    __slots__ = ("before", "failed", "failure", "plan", "values", "weight")
+
+    def __init__(self, plan: Plan, values: list[Any], weight: float, before: Run | None) -> None:
+        self.plan, self.values, self.weight, self.before = plan, values, weight, before
+        self.failed: Operation | None = None
+        self.failure: Failure | None = None
+
+    @property
+    def result(self) -> Any:
+        return self.values[-1]
+
+    def trace(self) -> list[Step]:
+        steps = self.before.trace() if self.before else []
+        for operation in self.plan.operations:
+            primitive, output = operation.primitive, self.values[operation.output]
+            given = (self.values[slot] for slot in operation.inputs)
+            inputs = dict(zip(primitive.parameters, given, strict=True))
+            failure = self.failure if operation is self.failed else None
+            variable = str(operation.call.output)
+            steps.append(Step(primitive.name, primitive.kind, inputs, output, variable, failure))
+            if failure:
+                break
+        return steps

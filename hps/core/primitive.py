@@ -1,0 +1,169 @@
+"""Primitives: plain annotated functions, whose signature is their type."""
+
+from __future__ import annotations
+
+import inspect
+import typing
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any, Generic, Literal, TypeVar, overload
+
+from hps.core.errors import HpsError, PluginError
+from hps.core.objects import Object
+
+T = TypeVar("T")
+Kind = Literal["symbolic", "subsymbolic"]
+Fact = tuple[Object, str, str]
+"""An object, an attribute and its value."""
+Teller = Callable[..., Iterable[Fact]]
+
+SUPPLIED = ("scene", "memory")
+"""The keyword-only parameters that the conversation fills in."""
+
+
+class Status(str, Enum):
+    """How a turn ended."""
+
+    ANSWERED = "answered"
+    NOTED = "noted"
+    CONTRADICTED = "contradicted"
+    NO_REFERENT = "no_referent"
+    AMBIGUOUS = "ambiguous"
+    NOT_UNDERSTOOD = "not_understood"
+
+    def __str__(self) -> str:
+        return self.value
+
+
+class Failure(HpsError):
+    """Raised by a primitive that has no result, so that the executor backtracks.
+
+    The message, if there is one, becomes the reply.
+    """
+
+    status = Status.NOT_UNDERSTOOD
+
+
+class NoReferent(Failure):
+    """A description fits nothing."""
+
+    status = Status.NO_REFERENT
+
+
+class Contradiction(Failure):
+    """A statement does not fit the scene."""
+
+    status = Status.CONTRADICTED
+
+
+class Vacuous(Failure):
+    """A question's condition does not hold, and its answer is "none"."""
+
+    status = Status.ANSWERED
+
+
+@dataclass(frozen=True, slots=True)
+class Strained(Generic[T]):
+    """A binding that a speaker is less likely to mean. A primitive may return or yield one.
+
+    It is used only if no better binding works, and it counts against a reading of the scene.
+    """
+
+    value: T
+    weight: float = 0.02
+
+
+@dataclass(frozen=True)
+class Primitive:
+    """A function with what the executor needs to know about it. Calling it calls the function."""
+
+    name: str
+    function: Callable[..., Any]
+    kind: Kind
+    parameters: dict[str, Any]
+    result: Any
+    supplied: tuple[str, ...]
+    branches: bool
+    tells: Teller | None = None
+    vague: bool = False
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self.function(*args, **kwargs)
+
+    def __repr__(self) -> str:
+        inputs = ", ".join(f"{name}: {type_name(t)}" for name, t in self.parameters.items())
+        return f"{self.name}({inputs}) -> {type_name(self.result)}"
+
+
+@overload
+def primitive(function: Callable[..., Any], /) -> Primitive: ...
+@overload
+def primitive(
+    *, name: str = "", kind: Kind = "symbolic", tells: Teller | None = None, vague: bool = False
+) -> Callable[[Callable[..., Any]], Primitive]: ...
+def primitive(
+    function: Callable[..., Any] | None = None,
+    /,
+    *,
+    name: str = "",
+    kind: Kind = "symbolic",
+    tells: Teller | None = None,
+    vague: bool = False,
+) -> Primitive | Callable[[Callable[..., Any]], Primitive]:
+    """Make a primitive of an annotated function. Nothing is registered: pass it in a `Plugin`.
+
+    A generator offers several bindings, which the executor tries in turn. `tells(output,
+    *inputs)` gives the facts that the step puts into words, for the memory. Facts do not pass
+    through a `vague` step.
+    """
+
+    def make(function: Callable[..., Any]) -> Primitive:
+        called = name or function.__name__.strip("_").replace("_", "-")
+        if kind not in typing.get_args(Kind):
+            raise PluginError(f"primitive {called}: kind is symbolic or subsymbolic, not {kind!r}")
+        try:
+            hints = typing.get_type_hints(function)
+        except NameError as error:
+            raise PluginError(
+                f"primitive {called}: cannot read its annotations: {error}"
+            ) from error
+        declared = inspect.signature(function).parameters.values()
+        supplied = tuple(p.name for p in declared if p.kind is p.KEYWORD_ONLY)
+        positional = [p.name for p in declared if p.kind <= p.POSITIONAL_OR_KEYWORD]
+        if len(supplied) + len(positional) < len(declared) or set(supplied) - set(SUPPLIED):
+            raise PluginError(
+                f"primitive {called}: its parameters must be positional, or `scene` or `memory`"
+            )
+        if missing := [n for n in (*positional, "return") if n not in hints]:
+            raise PluginError(f"primitive {called}: annotate {', '.join(missing)}")
+        branches = inspect.isgeneratorfunction(function)
+        result = hints["return"]
+        if branches:
+            result = next(iter(typing.get_args(result)), Any)
+        parameters = {n: hints[n] for n in positional}
+        return Primitive(
+            called,
+            function,
+            kind,
+            parameters,
+            _unstrained(result),
+            supplied,
+            branches,
+            tells,
+            vague,
+        )
+
+    return make(function) if function else make
+
+
+def _unstrained(hint: Any) -> Any:
+    """T, for `T | Strained[T]`."""
+    for option in (hint, *typing.get_args(hint)):
+        if typing.get_origin(option) is Strained:
+            return typing.get_args(option)[0]
+    return hint
+
+
+def type_name(hint: Any) -> str:
+    return str(hint) if typing.get_args(hint) else getattr(hint, "__name__", str(hint))

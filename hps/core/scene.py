@@ -1,0 +1,192 @@
+"""A scene: its objects, what they look like and how they are arranged."""
+
+from __future__ import annotations
+
+import copy
+import math
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from hps.core.doubts import Doubt, Recount, Relabel, Reorder, combinations
+from hps.core.errors import HpsError
+from hps.core.objects import Attention, Distribution, Object, Objects, Point
+from hps.core.schema import CLEVR, OPPOSITE, Schema
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import ArrayLike, NDArray
+
+    Picture = NDArray[np.uint8]
+    Map = NDArray[np.float32]
+
+Beliefs = Mapping[str, Distribution]
+Relationships = Mapping[str, Sequence[Sequence[int]]]
+"""`relationships[d][i]` lists the objects that lie in direction `d` from object `i`."""
+
+REMEMBERED_MAPS = 256
+
+
+class Detection(NamedTuple):
+    """What is known of one object. Below a `presence` of one half it is only a doubt."""
+
+    beliefs: Beliefs
+    attention: Attention
+    position: Point | None = None
+    pixel: Point | None = None
+    presence: float = 1.0
+
+
+class Scene:
+    """The objects of a picture or of a scene graph, as they most likely are.
+
+    `look` classifies an attention map that belongs to no detection. Without it such a map takes
+    the beliefs of the object that it overlaps best.
+    """
+
+    schema: Schema = CLEVR
+
+    def __init__(
+        self,
+        detections: Sequence[Detection],
+        relationships: Relationships,
+        picture: Picture | None = None,
+        look: Callable[[Map], Beliefs] | None = None,
+        reorders: Sequence[Reorder] = (),
+        certain: bool = False,
+    ) -> None:
+        self.picture, self.certain = picture, certain
+        self._detections, self._relationships = detections, relationships
+        self._look, self._reorders = look, reorders
+        self._drawn: dict[tuple[object, ...], Beliefs] = {}
+        self._settle(())
+
+    def _settle(self, changes: tuple[Doubt, ...]) -> None:
+        self.changes = changes
+        """How this reading differs from the likeliest one."""
+        recounted = {c.thing for c in changes if isinstance(c, Recount)}
+        self.objects = Objects(
+            Object(self, index, d.attention, d.position, d.pixel)
+            for index, d in enumerate(self._detections)
+            if (d.presence >= 0.5) != (index in recounted)
+        )
+        self._beliefs = {d.attention: d.beliefs for d in self._detections}
+        self._related: dict[tuple[Object, str], Objects] = {}
+        for change in changes:
+            if isinstance(change, Relabel):
+                attention = self._detections[change.thing].attention
+                settled = certainly(self.schema[change.attribute], change.value)
+                self._beliefs[attention] = {**self._beliefs[attention], change.attribute: settled}
+            elif isinstance(change, Reorder):
+                self._relationships = _reordered(self._relationships, change)
+
+    @staticmethod
+    def from_clevr(record: Mapping[str, Any]) -> Scene:
+        """The scene of one entry in a CLEVR scene file."""
+        from hps.core.clevr import read_scene
+
+        return read_scene(record)
+
+    def to_clevr(self) -> dict[str, Any]:
+        """A CLEVR scene record: objects, their coordinates, and relationships."""
+        from hps.core.clevr import write_scene
+
+        return write_scene(self)
+
+    def __len__(self) -> int:
+        return len(self.objects)
+
+    def __repr__(self) -> str:
+        return f"<Scene: {', '.join(repr(thing)[1:-1] for thing in self.objects) or 'empty'}>"
+
+    def classify(self, attribute: str, attention: Attention | ArrayLike) -> Distribution:
+        """The probability of each value of `attribute`, for what `attention` points at.
+
+        `attention` is an object's own, or any 2-D map of any resolution over the whole picture.
+        """
+        beliefs = self._beliefs.get(attention) if type(attention) is Attention else None
+        try:
+            return (beliefs or self._classify_drawn(attention))[attribute]
+        except KeyError:
+            known = ", ".join(self.schema)
+            raise HpsError(f"unknown attribute {attribute!r}: choose from {known}") from None
+
+    def _classify_drawn(self, attention: Attention | ArrayLike) -> Beliefs:
+        from hps.core.maps import as_map, best_overlap
+
+        drawn = as_map(attention)
+        key = (drawn.shape, hash(drawn.tobytes()))
+        if (beliefs := self._drawn.get(key)) is None:
+            if len(self._drawn) >= REMEMBERED_MAPS:
+                self._drawn.clear()
+            if self._look:
+                beliefs = self._look(drawn)
+            else:
+                beliefs = self._beliefs[best_overlap(drawn, [o.attention for o in self.objects])]
+            self._drawn[key] = beliefs
+        return beliefs
+
+    def related(self, anchor: Object, direction: str) -> Objects:
+        """The objects that lie in a direction from `anchor`, beginning with the next one."""
+        found = self._related.get((anchor, direction))
+        if found is None:
+            beyond = self._relationships[direction]
+            members = [thing for thing in self.objects if thing.index in beyond[anchor.index]]
+            members.sort(key=lambda thing: -len(beyond[thing.index]))
+            found = self._related[anchor, direction] = Objects(members)
+        return found
+
+    @property
+    def probability(self) -> float:
+        """The probability that this reading of the picture is right in every respect."""
+        if self.certain:
+            return 1.0
+        shares = [max(d.presence, 1 - d.presence) for d in self._detections]
+        shares += [
+            b[b.best] for d in self._detections if d.presence >= 0.5 for b in d.beliefs.values()
+        ]
+        shares += [1 / (1 + doubt.odds) for doubt in self._reorders]
+        return math.prod(shares) * math.prod(change.odds for change in self.changes)
+
+    def alternatives(
+        self, least_odds: float, about: Collection[str] = ()
+    ) -> Iterator[tuple[float, Scene]]:
+        """Other readings of the picture with their odds against this one, likeliest first.
+
+        Given `about`, an object's labels change only to or from those values.
+        """
+        if self.certain:
+            return
+        doubts: list[Doubt] = list(self._reorders)
+        for index, found in enumerate(self._detections):
+            odds = min(found.presence, 1 - found.presence) / max(found.presence, 1 - found.presence)
+            doubts.append(Recount(odds, index, found.presence < 0.5))
+            for attribute, belief in found.beliefs.items():
+                best, *others = sorted(belief, key=lambda value: -belief[value])
+                doubts += [
+                    Relabel(belief[value] / belief[best], index, attribute, value)
+                    for value in others
+                    if not about or value in about or (best in about and value == others[0])
+                ]
+        absent = {i for i, found in enumerate(self._detections) if found.presence < 0.5}
+        for odds, changes in combinations(d for d in doubts if d.odds > least_odds):
+            if odds < least_odds:
+                return
+            gone = absent ^ {c.thing for c in changes if isinstance(c, Recount)}
+            if not any(isinstance(c, Relabel) and c.thing in gone for c in changes):
+                reading = copy.copy(self)
+                reading._settle(changes)
+                yield odds, reading
+
+
+def certainly(values: Sequence[str], value: str) -> Distribution:
+    return Distribution({candidate: float(candidate == value) for candidate in values})
+
+
+def _reordered(relationships: Relationships, change: Reorder) -> Relationships:
+    lists = {d: [set(others) for others in relationships[d]] for d in OPPOSITE}
+    ahead, back = lists[change.direction], lists[OPPOSITE[change.direction]]
+    ahead[change.anchor].add(change.thing)
+    ahead[change.thing].discard(change.anchor)
+    back[change.thing].add(change.anchor)
+    back[change.anchor].discard(change.thing)
+    return {d: [sorted(others) for others in lists[d]] for d in OPPOSITE}

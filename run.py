@@ -1,0 +1,48 @@
+#!/usr/bin/env python3
+"""Set up .venv beside this file if need be, and run something in it.
+
+python3 run.py bench [OPTIONS]    hps bench clevr-dialog
+python3 run.py test [OPTIONS]     pytest
+python3 run.py setup              only set up
+"""
+
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+HOME = ROOT / ".venv"
+PYTHON = HOME / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+TASKS = {
+    "bench": ["-m", "hps", "bench", "clevr-dialog"],
+    "test": ["-m", "pytest"],
+    "setup": ["-m", "hps", "--version"],
+}
+
+
+def set_up() -> None:
+    stamp, wanted = HOME / "installed.cfg", (ROOT / "setup.cfg").read_bytes()
+    if stamp.exists() and stamp.read_bytes() == wanted:
+        return
+    print(f"Installing into {HOME}. The first time, this downloads PyTorch.", file=sys.stderr)
+    venv.create(HOME, with_pip=True, symlinks=os.name != "nt")
+    install = [str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", ".[dev]"]
+    if subprocess.call(install, cwd=ROOT):
+        sys.exit("The installation failed; see pip's message above.")
+    stamp.write_bytes(wanted)
+
+
+def main() -> int:
+    if len(sys.argv) < 2 or sys.argv[1] not in TASKS:
+        sys.exit(__doc__)
+    set_up()
+    task, *options = sys.argv[1:]
+    return subprocess.call(
+        [str(PYTHON), *TASKS[task], *options], cwd=ROOT if task == "test" else None
+    )
+
+
+if __name__ == "__main__":
+    sys.exit(main())
