@@ -1,0 +1,6 @@
+"""From an utterance to a network. The grammar never sees the scene or the memory."""
+
+from hps.grammar.parser import Construction, Grammar
+from hps.grammar.terms import Term, call
+
+__all__ = ["Construction", "Grammar", "Term", "call"]

@@ -1,0 +1,46 @@
+"""Visual dialogue that shows its reasoning, by hybrid procedural semantics."""
+
+import os as _os
+
+# An installed copy has memory, primitives and grammar inside this package. In a checkout they
+# stand beside it, and are found there.
+_root = _os.path.dirname(__path__[0])
+if not _os.path.isdir(_os.path.join(__path__[0], "memory")):
+    __path__.append(_root)
+
+from hps.agent import Agent, Conversation, Plugin, Turn
+from hps.core.errors import (
+    DataError,
+    HpsError,
+    NetworkError,
+    NotClevrScene,
+    NotUnderstood,
+    PictureError,
+    PluginError,
+)
+from hps.core.network import Call, Network, Variable
+from hps.core.objects import Attention, Attribute, Direction, Distribution, Object, Objects, Value
+from hps.core.plan import Step
+from hps.core.primitive import (
+    Contradiction,
+    Failure,
+    NoReferent,
+    Primitive,
+    Status,
+    Strained,
+    primitive,
+)
+from hps.core.protocols import FreeForm, Perception
+from hps.core.scene import Detection, Scene
+from hps.grammar import Construction, call
+from hps.memory import Memory
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Agent", "Attention", "Attribute", "Call", "Construction", "Contradiction", "Conversation",
+    "DataError", "Detection", "Direction", "Distribution", "Failure", "FreeForm", "HpsError",
+    "Memory", "Network", "NetworkError", "NoReferent", "NotClevrScene", "NotUnderstood", "Object",
+    "Objects", "Perception", "PictureError", "Plugin", "PluginError", "Primitive", "Scene",
+    "Status", "Step", "Strained", "Turn", "Value", "Variable", "call", "primitive",
+]  # fmt: skip

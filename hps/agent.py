@@ -1,0 +1,146 @@
+"""The agent: a grammar, primitives and perception, wired together."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from hps.core.checking import overlay
+from hps.core.errors import HpsError, NotClevrScene, PluginError
+from hps.core.executor import Executor
+from hps.core.files import StrPath
+from hps.core.network import Network
+from hps.core.primitive import Primitive
+from hps.core.protocols import FreeForm, Perception
+from hps.core.scene import Scene
+from hps.core.schema import CLEVR
+from hps.dialogue.conversation import Conversation
+from hps.dialogue.turn import Turn
+from hps.grammar import Construction, Grammar
+from hps.primitives import BUILT_IN
+from hps.primitives.conventions import CONVENTIONS
+
+if TYPE_CHECKING:
+    from hps.core.scene import Picture
+
+__all__ = ["Agent", "Conversation", "Plugin", "Turn"]
+
+
+@dataclass(frozen=True)
+class Plugin:
+    """Additions to one agent. A primitive that has a built-in's name replaces it."""
+
+    primitives: Sequence[Primitive] = ()
+    words: Mapping[str, str] = field(default_factory=dict)
+    """New words or phrases, each with the known phrase that it means."""
+    constructions: Sequence[Construction] = ()
+
+
+class Agent:
+    """Holds conversations about pictures and scenes.
+
+    `perception` is a weights file from `hps train`, or any `hps.Perception`; by default the shipped
+    weights load on `device` when the first picture arrives. `readings` is how many readings of an
+    uncertain picture a conversation weighs; 1 keeps the conversation from revising perception.
+    """
+
+    def __init__(
+        self,
+        *,
+        conventions: str = "default",
+        plugins: Iterable[Plugin] = (),
+        perception: Perception | StrPath | None = None,
+        freeform: FreeForm | None = None,
+        device: str = "auto",
+        readings: int = 8,
+    ) -> None:
+        plugins = list(plugins)
+        if conventions not in CONVENTIONS:
+            raise HpsError(
+                f"conventions must be one of {', '.join(CONVENTIONS)}, not {conventions!r}"
+            )
+        if not all(isinstance(plugin, Plugin) for plugin in plugins):
+            raise PluginError("plugins is a list of hps.Plugin(primitives=[...])")
+        if not isinstance(perception, Perception | str | os.PathLike | None):
+            raise HpsError("perception is a weights file, or an object with a `perceive` method")
+        if not isinstance(freeform, FreeForm | None):
+            raise HpsError("a free-form backend has a `name` and an `answer` method")
+        if readings < 1:
+            raise HpsError(f"readings must be at least 1, not {readings}")
+        self.conventions, self.freeform = CONVENTIONS[conventions], freeform
+        self.device, self.readings = device, readings
+        added = (plugin.primitives for plugin in plugins)
+        self.executor = Executor(overlay(BUILT_IN, self.conventions.primitives, *added), CLEVR)
+        self.grammar = Grammar(
+            CLEVR,
+            {word: known for plugin in plugins for word, known in plugin.words.items()},
+            [construction for plugin in plugins for construction in plugin.constructions],
+        )
+        self._perception = perception
+        self._loading = threading.Lock()
+
+    @property
+    def primitives(self) -> Mapping[str, Primitive]:
+        """This agent's primitives by name."""
+        return self.executor.primitives
+
+    @property
+    def perception(self) -> Perception:
+        with self._loading:
+            if self._perception is None or isinstance(self._perception, str | os.PathLike):
+                from hps.perception import CnnPerception
+
+                self._perception = CnnPerception(self._perception, device=self.device)
+            return self._perception
+
+    def parse(self, utterance: str) -> Network:
+        """An utterance's network, without running it. Raises `NotUnderstood` if it has none."""
+        return self.grammar.parse(utterance)
+
+    def start(self, picture: Any) -> Conversation:
+        """Begin a conversation about a path, bytes, a PIL image, an array or an `hps.Scene`."""
+        if isinstance(picture, Scene):
+            return Conversation(self, picture, picture.picture)
+        from hps.core.pictures import load_picture
+
+        pixels = load_picture(picture)
+        (seen,) = self.perception.perceive([pixels])
+        if isinstance(seen, Scene):
+            return Conversation(self, seen, pixels)
+        if self.freeform is None:
+            raise _refusal(picture, seen)
+        return Conversation(self, None, pixels)
+
+    def perceive(self, pictures: Iterable[Any]) -> list[Scene]:
+        """The scene of each picture, in batches. Raises for the first that has none."""
+        if isinstance(pictures, str | bytes | os.PathLike) or not isinstance(pictures, Iterable):
+            raise HpsError("perceive takes a list of pictures; put a single one in a list")
+        scenes = []
+        for seen in self.perceive_each(pictures):
+            if isinstance(seen, HpsError):
+                raise seen
+            scenes.append(seen)
+        return scenes
+
+    def perceive_each(self, pictures: Iterable[Any]) -> Iterator[Scene | HpsError]:
+        """As `perceive`, but lazily, and with an error in place of each scene that is missing."""
+        from hps.core.batching import decoded_batches
+
+        for batch in decoded_batches(pictures):
+            arrays: list[Picture] = [x for _, x in batch if not isinstance(x, Scene | HpsError)]
+            scenes = iter(self.perception.perceive(arrays) if arrays else ())
+            for source, decoded in batch:
+                seen = decoded if isinstance(decoded, Scene | HpsError) else next(scenes)
+                yield _refusal(source, seen) if isinstance(seen, NotClevrScene) else seen
+
+
+def _refusal(source: object, reason: NotClevrScene) -> NotClevrScene:
+    from hps.core.pictures import name_of
+
+    return NotClevrScene(
+        f"{name_of(source)}: not a CLEVR-like scene ({reason});"
+        " other pictures need a free-form backend, as in hps.Agent(freeform=...)"
+    )

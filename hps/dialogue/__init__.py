@@ -1,0 +1,1 @@
+"""Holding a conversation: weighing readings, wording replies, and the turns that result."""

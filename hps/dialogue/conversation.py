@@ -1,0 +1,204 @@
+"""A conversation about one picture or scene."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from hps.core.doubts import Relabel
+from hps.core.errors import HpsError, NotUnderstood
+from hps.core.network import Network
+from hps.core.plan import Step
+from hps.core.primitive import Status
+from hps.core.scene import Scene
+from hps.dialogue import replies
+from hps.dialogue.readings import Answer, Outcome, Reading, advance, attempt, suspend, vote
+from hps.dialogue.turn import Turn
+from hps.grammar.lexicon import LONGEST
+from hps.memory import Memory, Observation
+
+if TYPE_CHECKING:
+    from hps.agent import Agent
+    from hps.core.scene import Picture
+
+LEAST_ODDS = 0.002
+"""Readings of the picture with lower odds are not kept."""
+SURE = 0.02
+"""Perception is sure when the readings that would bear a speaker out weigh less than this."""
+SEARCH = 3000
+"""How many unlikely readings are tried to bear out a trusted speaker; fewer in later turns."""
+REACH = 0.125
+"""The share of questions that a misreading of the picture changes, measured on CLEVR-Dialog."""
+
+
+class Conversation:
+    """Made by `Agent.start`. Use each conversation from one thread at a time."""
+
+    def __init__(self, agent: Agent, scene: Scene | None, picture: Picture | None) -> None:
+        self.agent, self.picture = agent, picture
+        self.turns: list[Turn] = []
+        """Every turn so far, the failed ones too."""
+        self._seen = scene
+        self._readings: list[Reading] = []
+        self._covered = 1.0
+        """The probability that the true scene is among the readings."""
+        self._history: list[tuple[Network, Answer]] = []
+        """The networks that succeeded, each with its true answer if that was revealed."""
+        self._latest: tuple[list[Reading], list[Outcome]] = ([], [])
+        """The readings before the last turn, and its outcomes."""
+        if scene is not None:
+            others = (
+                () if scene.certain else islice(scene.alternatives(LEAST_ODDS), agent.readings - 1)
+            )
+            odds = [(1.0, scene), *others]
+            total = sum(weight for weight, _ in odds)
+            self._readings = [Reading(weight / total, each, Memory()) for weight, each in odds]
+            self._covered = min(total * scene.probability, 1.0)
+
+    @property
+    def scene(self) -> Scene | None:
+        """The likeliest reading of the picture now. None if only a free-form backend sees it."""
+        return self._readings[0].scene if self._readings else None
+
+    @property
+    def memory(self) -> Memory:
+        """The memory of the likeliest reading."""
+        return self._readings[0].memory if self._readings else Memory()
+
+    def say(self, utterance: str) -> Turn:
+        """Make a statement, ask a question, or answer the agent's own question."""
+        if not isinstance(utterance, str):
+            raise HpsError(f"an utterance is a string, not {type(utterance).__name__}")
+        try:
+            if not self._readings:
+                raise NotUnderstood(f"Ask about the picture, in at most {LONGEST:,} characters.")
+            turn = self._take(self.agent.parse(utterance), utterance)
+        except NotUnderstood as error:
+            turn = self._free_form(utterance) or Turn(
+                utterance, Status.NOT_UNDERSTOOD, None, 0.0, None, str(error)
+            )
+        self.turns.append(turn)
+        return turn
+
+    def run(self, network: Network) -> Turn:
+        """Take a network as the next turn. One that does not type-check raises `NetworkError`."""
+        if not isinstance(network, Network):
+            raise HpsError(f"run takes an hps.Network, not {type(network).__name__}")
+        if not self._readings:
+            raise HpsError("a network needs a CLEVR-like scene to run on, and this picture is none")
+        self.turns.append(self._take(network, None))
+        return self.turns[-1]
+
+    def reveal(self, answer: Answer) -> None:
+        """Give the true answer to the last question, for later turns to build on."""
+        before, outcomes = self._latest
+        last = self.turns[-1] if self.turns else None
+        if not last or last.status is not Status.ANSWERED or not last.network:
+            raise HpsError("there is no answer to correct: the last turn did not give one")
+        network = last.network
+        self._history[-1] = (network, answer)
+        agreeing = [outcome for outcome in outcomes if outcome.answer == answer]
+        if not agreeing and self.agent.conventions.trusts_speaker:
+            found = self._search(network, before, 0.0, answer, self._history[:-1])
+            agreeing = [outcome for outcome in found if outcome.answer == answer]
+        self._readings = advance(agreeing or outcomes, answer if isinstance(answer, str) else None)
+
+    def _take(self, network: Network, utterance: str | None) -> Turn:
+        conventions, readings = self.agent.conventions, self._readings
+        outcomes, failed = attempt(self.agent.executor, network, readings)
+        lead = readings[0].scene
+        borne_out = 1.0
+        if not lead.certain:
+            fitting = {outcome.reading.scene for outcome in outcomes}
+            borne_out = sum(reading.weight for reading in readings if reading.scene in fitting)
+            if conventions.trusts_speaker:
+                weight = sum(outcome.weight for outcome in outcomes)
+                if weight < 2 * SURE:
+                    outcomes += self._search(network, readings, weight, None, self._history)
+            elif borne_out < SURE:
+                outcomes = []
+        if not outcomes:
+            assert failed and failed.failure
+            reply = partial(replies.failure, failed)
+            return Turn(utterance, failed.failure.status, None, 0.0, network, reply, failed)
+
+        winner, support = vote(outcomes)
+        scene = winner.reading.scene
+        rivals = [outcome for outcome in outcomes if outcome.reading.scene is scene]
+        agreeing = [winner, *(o for o in rivals if o is not winner and o.answer == winner.answer)]
+        if len(agreeing) < len(rivals) and not conventions.guesses:
+            self._readings = suspend(outcomes, readings, scene)
+            pending = next(r.memory.pending for r in self._readings if r.scene is scene)
+            assert pending
+            question = partial(replies.which, pending.candidates)
+            return Turn(utterance, Status.AMBIGUOUS, None, 0.0, network, question, winner.run)
+
+        self._latest = readings, outcomes
+        self._history.append((network, None))
+        self._readings = advance(outcomes)
+        stated = isinstance(winner.run.result, Observation)
+        share = borne_out if stated else support / sum(outcome.weight for outcome in outcomes)
+        return Turn(
+            utterance,
+            Status.NOTED if stated else Status.ANSWERED,
+            winner.answer,
+            min(share, 1.0) * (1 - REACH * (1 - self._covered)),
+            network,
+            partial(replies.success, agreeing),
+            winner.run,
+            _revision(lead, self._readings[0].scene),
+        )
+
+    def _search(
+        self,
+        network: Network,
+        readings: Sequence[Reading],
+        to_beat: float,
+        answer: Answer,
+        history: Sequence[tuple[Network, Answer]],
+    ) -> list[Outcome]:
+        """Look among the unlikely readings of the picture for those that bear the speaker out.
+
+        Each candidate must also fit the conversation so far, which is replayed on it.
+        """
+        assert self._seen is not None
+        if self.agent.readings == 1:
+            return []
+        words = [given for call in network for given in call.inputs] + [answer]
+        about = {word for word in words if isinstance(word, str)}
+        about |= {c.value for c in readings[0].scene.changes if isinstance(c, Relabel)}
+        tried = {reading.scene.changes for reading in readings}
+        found: list[Outcome] = []
+        unlikely = self._seen.alternatives(0.0, about)
+        for odds, scene in islice(unlikely, SEARCH // (1 + 4 * len(history))):
+            if odds < to_beat * LEAST_ODDS or len(found) >= self.agent.readings:
+                break
+            replayed = [] if scene.changes in tried else [Reading(odds, scene, Memory())]
+            for earlier, truth in history:
+                results = attempt(self.agent.executor, earlier, replayed)[0]
+                replayed = [o.continued() for o in results if truth is None or o.answer == truth]
+            for outcome in attempt(self.agent.executor, network, replayed)[0]:
+                if answer is None or outcome.answer == answer:
+                    found.append(outcome)
+                    to_beat = max(to_beat, outcome.weight)
+        return found
+
+    def _free_form(self, utterance: str) -> Turn | None:
+        backend = self.agent.freeform
+        if backend is None or self.picture is None or not 0 < len(utterance.strip()) <= LONGEST:
+            return None
+        history = [(turn.utterance, turn.text) for turn in self.turns if turn.utterance]
+        answer, confidence = backend.answer(self.picture, history, utterance)
+        return Turn(
+            utterance, Status.ANSWERED, answer, confidence, None, answer, backend=backend.name
+        )
+
+
+def _revision(before: Scene, after: Scene) -> Step | None:
+    """A step for the trace, if the turn changed the likeliest reading of the picture."""
+    if before is after:
+        return None
+    inputs = {"before": [str(change) for change in before.changes]}
+    return Step("revise-reading", "symbolic", inputs, [str(change) for change in after.changes])

@@ -1,0 +1,47 @@
+"""One utterance and what came of it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from hps.core.network import Network
+from hps.core.plan import Run, Step
+from hps.core.primitive import Status
+from hps.dialogue.readings import Answer
+
+
+@dataclass(eq=False, repr=False)
+class Turn:
+    """The reply and the trace are put together when they are first read."""
+
+    utterance: str | None
+    """None for a network that was run directly."""
+    status: Status
+    answer: Answer
+    confidence: float
+    """The probability that the answer is right; for a statement, that it is true of the picture
+    as far as perception could tell beforehand. 0 where the turn failed."""
+    network: Network | None
+    _reply: Callable[[], str] | str
+    _run: Run | None = None
+    _revision: Step | None = None
+    backend: str = field(default="hps")
+
+    @cached_property
+    def text(self) -> str:
+        """The reply as a sentence."""
+        return self._reply if isinstance(self._reply, str) else self._reply()
+
+    @cached_property
+    def trace(self) -> list[Step]:
+        """The steps in the order that they ran, up to a failure if there was one."""
+        steps = self._run.trace() if self._run else []
+        return [self._revision, *steps] if self._revision else steps
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __repr__(self) -> str:
+        return f"<Turn {self.utterance!r}: {self.status}, {self.answer!r}>"

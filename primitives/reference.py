@@ -1,0 +1,85 @@
+"""Resolving "it", "them", "that cube" and "other things" in the conversation memory."""
+
+from __future__ import annotations
+
+from hps.core.objects import Attribute, Objects, Value
+from hps.core.primitive import NoReferent, Strained, primitive
+from hps.memory import Memory, Topic
+
+
+@primitive
+def get_memory(*, memory: Memory) -> Memory:
+    """The conversation memory."""
+    return memory
+
+
+@primitive
+def get_last_topic(memory: Memory) -> Topic | Strained[Topic]:
+    """What "it" means: the last turn's object.
+
+    If that turn found none or counted several, the object that it started from or an earlier one.
+    If it only said that several exist, any of these.
+    """
+    counted = None
+    for entry in reversed(memory):
+        topic, anchors = entry.topic, entry.anchors
+        if len(topic) == 1:
+            return Topic(topic) if entry is memory.last else Strained(Topic(topic))
+        if topic and entry.utterance_type != "count":
+            return Strained(Topic(anchors + topic))
+        if anchors:
+            return Strained(Topic(anchors))
+        counted = counted or topic
+    if not counted:
+        raise NoReferent("We have not talked about any object yet.")
+    return Strained(Topic(counted))
+
+
+@primitive
+def get_last_group(memory: Memory) -> Topic | Strained[Topic]:
+    """What "them" means: the last turn's objects, or else the latest group."""
+    last = memory.last
+    if last and (len(last.topic) > 1 or (last.topic and last.utterance_type in ("exist", "count"))):
+        return Topic(last.topic)
+    for entry in reversed(memory):
+        if len(entry.topic) > 1:
+            return Strained(Topic(entry.topic))
+    raise NoReferent("We have not talked about any group of objects yet.")
+
+
+@primitive(kind="subsymbolic")
+def find_in_context(topic: Topic, context: Objects) -> Objects:
+    """The perceived objects whose attention maps are those of a remembered topic."""
+    maps = [thing.attention for thing in topic]
+    return Objects([thing for thing in context if thing.attention in maps])
+
+
+@primitive
+def said_to_be(objects: Objects, memory: Memory, attribute: Attribute, value: Value) -> Objects:
+    """The objects to which the dialogue has attached a value."""
+    said = memory.said
+    return Objects([o for o in objects if o in said and said[o].get(attribute) == value])
+
+
+@primitive
+def recall(said: Objects, seen: Objects, memory: Memory) -> Objects | Strained[Objects]:
+    """ "That X": the most salient object said to be X or, failing that, seen to be."""
+    if len(said) == 1:
+        return said
+
+    salience = {o: (memory.singled_out.get(o, 0), memory.mentioned.get(o, 0)) for o in said or seen}
+    most = max(salience.values(), default=None)
+    return Strained(Objects([thing for thing in salience if salience[thing] == most]))
+
+
+@primitive
+def prefer_known(objects: Objects, memory: Memory) -> Objects:
+    """ "The X": those of the objects that have been singled out, or all if none has."""
+    return Objects([thing for thing in objects if thing in memory.singled_out]) or objects
+
+
+@primitive
+def exclude_known(objects: Objects, memory: Memory) -> Objects:
+    """ "Other": leave out the objects singled out so far or, if there are none, the last topic."""
+    known = memory.singled_out or (memory.last.topic if memory.last else ())
+    return Objects([thing for thing in objects if thing not in known])

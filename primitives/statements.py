@@ -1,0 +1,59 @@
+"""Checking a statement against the scene."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from hps.core.objects import Object, Objects
+from hps.core.primitive import Contradiction, primitive
+from hps.memory import Observation
+
+
+@primitive
+def some(objects: Objects) -> Iterator[Object]:
+    """Any one of the objects, which the statement says exist. Each is tried."""
+    if not objects:
+        raise Contradiction
+    yield from objects
+
+
+@primitive
+def exactly(objects: Objects, number: int) -> Objects:
+    """The objects, if there are that many."""
+    if len(objects) != number:
+        raise Contradiction
+    return objects
+
+
+@primitive(vague=True)
+def several(objects: Objects) -> Objects:
+    """The objects, if there are two or more. This says nothing of any one of them."""
+    if len(objects) < 2:
+        raise Contradiction
+    return objects
+
+
+@primitive
+def confirm(thing: Object, objects: Objects) -> Object:
+    """The object, if it is one of the set."""
+    if thing not in objects:
+        raise Contradiction
+    return thing
+
+
+@primitive
+def alone(thing: Object) -> Objects:
+    """The set of just this object."""
+    return Objects([thing])
+
+
+@primitive
+def along_with(objects: Objects, thing: Object) -> Objects:
+    """The set with one object more."""
+    return objects if thing in objects else Objects([*objects, thing])
+
+
+@primitive
+def observe(objects: Objects) -> Observation:
+    """End a statement, with the objects as its topic."""
+    return Observation(objects)
