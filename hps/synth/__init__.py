@@ -1,0 +1,1 @@
+"""Our own CLEVR-like data: a ray tracer for pictures, and a generator of dialogs."""

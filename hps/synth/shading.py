@@ -1,0 +1,233 @@
+"""Compiled light transport: lamps, the floor's light map, and rubber and metal surfaces."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from hps.synth.rays import (
+    CUBE,
+    MISS,
+    SPHERE,
+    Array,
+    Record,
+    Vec,
+    along,
+    around,
+    compiled,
+    dot,
+    first_hit,
+    meet,
+    normal,
+    scale,
+    tint,
+    unit,
+)
+
+LAMP = np.dtype([(name, "f8") for name in ("x", "y", "z", "radius", "red", "green", "blue")])
+"""A disc that faces the origin, with its radiant intensity. The sun is a very distant one."""
+ROOM = np.dtype(
+    [(name, "f8") for name in ("albedo", "bleed", "wall", "height", "ambient", "sky", "x", "y")]
+)
+"""The floor, and a backdrop of radiance `wall` that stands in the direction (x, y)."""
+
+DARK = (0.0, 0.0, 0.0)
+WARP = 6.0
+"""The light map holds the endless floor, at x / hypot(x, WARP): finest where the objects are."""
+SHADOW_SAMPLES = 12
+_steps = np.arange(36)
+_radii = np.sqrt((_steps * 13 % 36 + 0.5) / 36)
+_turns = (_steps * 13 % 36) * math.pi * (3 - math.sqrt(5))
+DISC = np.stack([_radii * np.cos(_turns), _radii * np.sin(_turns)], axis=1)
+"""Points on the unit disc; together they cover it evenly, and a short run roughly."""
+
+
+@compiled
+def _light(lamp: Record, point: Vec) -> tuple[Vec, Vec, float]:
+    """The direction to a lamp, the irradiance it gives head-on, and its angular radius."""
+    place = (lamp.x, lamp.y, lamp.z)
+    to = along(place, point, -1.0)
+    inverse = 1 / math.sqrt(dot(to, to))
+    to = scale(to, inverse)
+    power = max(dot(to, unit(place)), 0.0) * inverse * inverse
+    return to, scale((lamp.red, lamp.green, lamp.blue), power), lamp.radius * inverse
+
+
+@compiled
+def _toward(to: Vec, spread: float, sample: int) -> Vec:
+    u, v = DISC[sample % len(DISC), 0], DISC[sample % len(DISC), 1]
+    return unit(around(to, u * spread, v * spread, 1.0))
+
+
+@compiled
+def _unshadowed(solids: Array, point: Vec, to: Vec, spread: float) -> float:
+    """The share of a lamp that a point on the floor sees."""
+    blocked = 0
+    for solid in solids:
+        centre = (solid.x - point[0], solid.y - point[1], solid.r)
+        ahead = dot(centre, to)
+        if dot(centre, centre) - ahead * ahead < (solid.bound + spread * abs(ahead)) ** 2:
+            for sample in range(SHADOW_SAMPLES):
+                if meet(solid, point, _toward(to, spread, sample)) < MISS:
+                    blocked |= 1 << sample
+    lit = 0
+    for sample in range(SHADOW_SAMPLES):
+        lit += 1 - (blocked >> sample & 1)
+    return lit / SHADOW_SAMPLES
+
+
+@compiled
+def _clear_of(solids: Array, point: Vec) -> Vec:
+    """A floor point moved out from under any solid, lest its darkness leak past the rim."""
+    for solid in solids:
+        out = (point[0] - solid.x, point[1] - solid.y, 0.0)
+        if solid.shape != SPHERE and dot(out, out) < 2 * solid.r**2:
+            extent = math.sqrt(dot(out, out))
+            if solid.shape == CUBE:
+                u, v = dot(out, (solid.cos, solid.sin, 0.0)), dot(out, (-solid.sin, solid.cos, 0.0))
+                extent = max(abs(u), abs(v))
+            if extent < solid.r:
+                return along((solid.x, solid.y, 0.0), out, 1.01 * solid.r / (extent + 1e-9))
+    return point
+
+
+@compiled
+def light_floor(solids: Array, lamps: Array, room: Record, floor: Array) -> None:
+    """Fill `floor`, the light map, with the floor's radiance."""
+    cells = len(floor)
+    for row in range(cells):
+        for column in range(cells):
+            u, v = (2 * column + 1) / cells - 1, (2 * row + 1) / cells - 1
+            point = (WARP * u / math.sqrt(1 - u * u), WARP * v / math.sqrt(1 - v * v), 0.0)
+            point = _clear_of(solids, point)
+            back = min(max(point[0] * room.x + point[1] * room.y - 2, 0.0), 10.0)
+            total = scale((1.0, 1.0, 1.0), room.ambient * (0.8 + 0.25 * back))
+            for lamp in lamps:
+                to, power, spread = _light(lamp, point)
+                total = along(total, power, to[2] * _unshadowed(solids, point, to, spread))
+            for solid in solids:  # each object throws back light like a glowing ball
+                away = (solid.x - point[0]) ** 2 + (solid.y - point[1]) ** 2 + solid.r**2
+                share = solid.r**3 / (away * math.sqrt(away))
+                glow = room.bleed * (1 + solid.metal) * share * (1 - share)
+                total = along(total, (solid.red, solid.green, solid.blue), glow)
+            for channel in range(3):
+                floor[row, column, channel] = total[channel] * room.albedo / math.pi
+
+
+@compiled
+def surroundings(room: Record, floor: Array, origin: Vec, ray: Vec) -> Vec:
+    """The radiance along a ray that meets no object."""
+    if ray[2] > -1e-4:
+        facing = ray[0] * room.x + ray[1] * room.y
+        cover = min(max((room.height * facing - ray[2]) * 8, 0.0), 1.0)
+        level = room.sky + room.wall * cover
+        return level, level, level
+    x, y, _ = along(origin, ray, -origin[2] / ray[2])
+    cells = len(floor)
+    u = min(max((x / math.sqrt(x * x + WARP**2) + 1) * cells / 2 - 0.5, 0.0), cells - 1.001)
+    v = min(max((y / math.sqrt(y * y + WARP**2) + 1) * cells / 2 - 0.5, 0.0), cells - 1.001)
+    total = DARK
+    for row in range(int(v), int(v) + 2):
+        for column in range(int(u), int(u) + 2):
+            cell = (floor[row, column, 0], floor[row, column, 1], floor[row, column, 2])
+            total = along(total, cell, (1 - abs(row - v)) * (1 - abs(column - u)))
+    return total
+
+
+@compiled
+def _ggx(solid: Record, point: Vec, n: Vec, half: Vec) -> float:
+    """The density of microfacets. A metal is brushed in circles about its vertical axis."""
+    stretch = solid.brushed
+    brush = unit((solid.y - point[1], point[0] - solid.x, 0.0))
+    brush = unit(along(brush, n, -dot(brush, n)))
+    up, with_brush = dot(half, n), dot(half, brush)
+    slope = (with_brush * stretch) ** 2 + (1 - up * up - with_brush**2) / stretch**2
+    return 1 / (math.pi * solid.rough**2 * (slope / solid.rough**2 + up * up) ** 2)
+
+
+@compiled
+def _direct(
+    solids: Array, lamps: Array, index: int, point: Vec, n: Vec, ray: Vec, sample: int
+) -> Vec:
+    """The lamplight that a point of a solid sends back along `ray`."""
+    solid = solids[index]
+    colour = (solid.red, solid.green, solid.blue)
+    facing = max(-dot(n, ray), 0.02)
+    total = DARK
+    for lamp in lamps:
+        to, power, spread = _light(lamp, point)
+        lit = dot(n, to)
+        if lit <= 0 or first_hit(solids, point, _toward(to, spread, sample % 4 + 1), index)[0] >= 0:
+            continue
+        half = unit(along(to, ray, -1.0))
+        k = solid.rough / 2
+        shine = _ggx(solid, point, n, half) * lit / (4 * (lit + k - lit * k))
+        shine /= facing + k - facing * k
+        if solid.metal:
+            width = spread * spread / 4 + 7e-4
+            off = 2 * (1 - dot(half, n)) / width
+            glint = 1 / (math.pi * width * (1 + off * off / 4) ** 2 * 1.57 * 4 * facing)
+            amount = shine * (1 - solid.mirror) + glint * solid.mirror
+            total = along(total, tint(power, colour), amount)
+        else:
+            total = along(total, tint(power, colour), lit / math.pi)
+            total = along(total, power, shine * solid.gloss + solid.sheen * lit * (1.3 - facing))
+    return total
+
+
+@compiled
+def _incoming(
+    solids: Array, lamps: Array, room: Record, floor: Array, skip: int, origin: Vec, ray: Vec
+) -> Vec:
+    """The radiance that reaches a surface along a ray. Metals pass the ray on, twice at most."""
+    total, filter_ = DARK, (1.0, 1.0, 1.0)
+    cap = 1.0 if solids[skip].metal else 0.25  # against fireflies
+    for _ in range(2):
+        skip, t = first_hit(solids, origin, ray, skip)
+        if skip < 0:
+            break
+        solid = solids[skip]
+        origin = along(origin, ray, t)
+        n = normal(solid, origin)
+        light = _direct(solids, lamps, skip, origin, n, ray, 0)
+        light = (min(light[0], cap), min(light[1], cap), min(light[2], cap))
+        total = along(total, tint(filter_, light), 1.0)
+        filter_ = tint(filter_, (solid.red, solid.green, solid.blue))
+        if not solid.metal:
+            return along(total, filter_, 0.08 * (1 - n[2]))
+        ray = along(ray, n, -2 * dot(ray, n))
+    return along(total, tint(filter_, surroundings(room, floor, origin, ray)), 1.0)
+
+
+@compiled
+def shade(
+    solids: Array,
+    lamps: Array,
+    room: Record,
+    floor: Array,
+    index: int,
+    point: Vec,
+    ray: Vec,
+    sample: int,
+) -> tuple[Vec, Vec]:
+    """A solid's radiance toward the camera: the crisp part, and a noisy part to be smoothed."""
+    solid = solids[index]
+    colour = (solid.red, solid.green, solid.blue)
+    n = normal(solid, point)
+    crisp = _direct(solids, lamps, index, point, n, ray, sample)
+    u, v = DISC[sample, 0], DISC[sample, 1]
+    w = math.sqrt(1 - u * u - v * v)
+    if solid.metal:
+        facet = unit(around(n, u * 0.008, v * 0.008, 1.0))
+        mirrored = along(ray, facet, -2 * dot(ray, facet))
+        seen = _incoming(solids, lamps, room, floor, index, point, mirrored)
+        crisp = along(crisp, tint(colour, seen), solid.mirror)
+        facet = unit(around(n, u * solid.rough, v * solid.rough, w))
+        bounce = along(ray, facet, -2 * dot(ray, facet))
+        colour = scale(colour, 1 - solid.mirror if dot(bounce, n) > 0 else 0.0)
+    else:
+        bounce = around(n, u, v, w)
+        colour = along(colour, (1.0, 1.0, 1.0), solid.gloss + 2 * solid.sheen)
+    crisp = (min(crisp[0], 2.0), min(crisp[1], 2.0), min(crisp[2], 2.0))  # against sparkle
+    return crisp, tint(colour, _incoming(solids, lamps, room, floor, index, point, bounce))

@@ -1,0 +1,86 @@
+"""What stands where: seeded arrangements that follow the official CLEVR rules."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hps.core import camera
+from hps.core.camera import Floats
+from hps.core.schema import CLEVR, MARGIN, RADIUS, REACH
+
+GAP = 0.25
+"""The least free distance between two objects."""
+
+
+@dataclass(frozen=True)
+class Body:
+    """One object on the floor. `rotation` is in radians, as Blender reads CLEVR's value."""
+
+    size: str
+    color: str
+    material: str
+    shape: str
+    x: float
+    y: float
+    rotation: float
+
+    @property
+    def radius(self) -> float:
+        return RADIUS[self.size]
+
+
+@dataclass(frozen=True)
+class Stage:
+    """The objects of a scene and the place of its camera."""
+
+    bodies: tuple[Body, ...]
+    eye: Floats
+
+    @property
+    def centres(self) -> Floats:
+        return np.array([(b.x, b.y, b.radius) for b in self.bodies]).reshape(-1, 3)
+
+
+def arrange(rng: np.random.Generator, count: int, huddle: float = 0.0) -> Stage:
+    """Place `count` random objects.
+
+    With probability `huddle` an object is a small one put close behind another, where it is
+    partly hidden and at times of the same colour. Official scenes have `huddle=0`.
+    """
+    bodies: list[Body] = []
+    while len(bodies) < count:
+        labels = {name: values[rng.integers(len(values))] for name, values in CLEVR.items()}
+        host = None
+        if bodies and rng.random() < huddle:
+            host = max(
+                (bodies[i] for i in rng.integers(len(bodies), size=3)), key=lambda b: b.radius
+            )
+            labels["size"] = "small"
+            if rng.random() < 0.12:
+                labels["color"] = host.color
+        spot = _free_spot(rng, RADIUS[labels["size"]], bodies, host)
+        if spot:
+            bodies.append(Body(**labels, x=spot[0], y=spot[1], rotation=rng.uniform(0, 360)))
+        elif host is None:
+            bodies.clear()
+    return Stage(tuple(bodies), camera.HOME + rng.uniform(-camera.JITTER, camera.JITTER, 3))
+
+
+def _free_spot(
+    rng: np.random.Generator, radius: float, bodies: list[Body], host: Body | None
+) -> tuple[float, float] | None:
+    axes = np.stack([camera.RIGHT, camera.BEHIND])[:, :2]
+    if host is None:
+        spots = rng.uniform(-REACH, REACH, (50, 2))
+    else:
+        span = host.radius + radius
+        spots = rng.uniform((-span, 0.3), (span, 2.3 * span), (50, 2)) @ axes + (host.x, host.y)
+    free = (np.abs(spots) <= REACH).all(axis=1)
+    for body in bodies:
+        apart = spots - (body.x, body.y)
+        free &= np.hypot(*apart.T) >= radius + body.radius + GAP
+        free &= (np.abs(apart @ axes.T) >= MARGIN).all(axis=1)
+    x, y = spots[free.argmax()]
+    return (float(x), float(y)) if free.any() else None
