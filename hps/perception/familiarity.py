@@ -1,0 +1,66 @@
+"""Telling the pictures that the networks were trained on from all others, by their floor."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from hps.perception.detector import CELL
+
+Ranges = Mapping[str, Sequence[float]]
+"""The least and the greatest familiar value of each measure."""
+
+MEASURES = {  # what to say when each is too low, and too high
+    "cover": ("", "there is too little bare floor"),
+    "level": ("the background is too dark", "the background is too bright"),
+    "shading": ("the background is flat, not a lit floor", "the background is unevenly lit"),
+    "colour": ("it has no colour", "the background is not gray"),
+    "texture": ("", "the background is not smooth"),
+    "clutter": ("", "the background has marks that are not objects"),
+}
+LEEWAY = 1.35
+"""The factor by which a measure may fall outside what training saw."""
+
+
+def measure(pictures: Tensor, solid: Tensor) -> Tensor:
+    """The MEASURES of each picture, given the probability that each cell shows an object."""
+    rows = solid.shape[1] // 2 * 2
+    # Blocks of 8x8 pixels average out dithering and compression.
+    bands = pictures[:, : rows * CELL].unflatten(1, (-1, 8)).sum(2, dtype=torch.int16)
+    blocks = bands.unflatten(2, (-1, 8)).permute(0, 4, 1, 2, 3).float().mean(4) / 8
+    floor = (F.max_pool2d(solid[:, None, :rows], 6, 2, 2)[:, 0] < 0.2)[:, 1:-1, 1:-1]
+    gray = blocks.mean(1)
+    middle = gray[:, 1:-1, 1:-1]
+    bump = (gray[:, 2:, 1:-1] + gray[:, :-2, 1:-1] + gray[:, 1:-1, 2:] + gray[:, 1:-1, :-2]) / 4
+    bump = (bump - middle).abs()
+
+    def mean(values: Tensor) -> Tensor:
+        return (values * floor).sum((1, 2)) / floor.sum((1, 2)).clamp_min(1)
+
+    level = mean(middle)
+    shading = mean((middle - level[:, None, None]).abs())
+    colour = mean((blocks.amax(1) - blocks.amin(1))[:, 1:-1, 1:-1])
+    cover = 1 - floor.float().mean((1, 2))
+    return torch.stack([cover, level, shading, colour, mean(bump), mean(bump > 10)], dim=1)
+
+
+def familiar_ranges(measures: Tensor, earlier: Ranges | None = None) -> Ranges:
+    """Ranges that take in the measures of training pictures, and any `earlier` ranges."""
+    ranges = {}
+    for (name, (too_low, _)), values in zip(MEASURES.items(), measures.T, strict=True):
+        low = float(values.min()) / LEEWAY if too_low else 0.0
+        high = float(values.max()) * LEEWAY + 0.005
+        before = earlier[name] if earlier else (low, high)
+        ranges[name] = (min(low, before[0]), max(high, before[1]))
+    return ranges
+
+
+def objection(measures: Sequence[float], ranges: Ranges) -> str | None:
+    """What is unfamiliar about a picture, if anything."""
+    for (name, reasons), value in zip(MEASURES.items(), measures, strict=True):
+        if not ranges[name][0] <= value <= ranges[name][1]:
+            return reasons[value > ranges[name][1]]
+    return None

@@ -1,0 +1,39 @@
+"""Building blocks that the detector and the classifier share."""
+
+from __future__ import annotations
+
+from torch import Tensor, nn
+from torch.nn.utils.fusion import fuse_conv_bn_eval
+
+
+class Conv(nn.Module):
+    """Convolution, batch norm and, unless `linear`, a ReLU."""
+
+    def __init__(
+        self, before: int, after: int, size: int = 3, stride: int = 1, linear: bool = False
+    ):
+        super().__init__()
+        padding = size // 2 if size % 2 else 0
+        self.conv = nn.Conv2d(before, after, size, stride, padding, bias=False)
+        self.norm: nn.Module = nn.BatchNorm2d(after)
+        self.linear = linear
+
+    def forward(self, x: Tensor) -> Tensor:
+        x = self.norm(self.conv(x))
+        return x if self.linear else x.relu_()
+
+
+class Residual(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.first, self.second = Conv(width, width), Conv(width, width, linear=True)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.second(self.first(x)).add_(x).relu_()
+
+
+def fold_norms(model: nn.Module) -> None:
+    """Merge each batch norm into its convolution. The model can then no longer be trained."""
+    for layer in list(model.eval().modules()):
+        if isinstance(layer, Conv) and isinstance(layer.norm, nn.BatchNorm2d):
+            layer.conv, layer.norm = fuse_conv_bn_eval(layer.conv, layer.norm), nn.Identity()

@@ -1,0 +1,130 @@
+"""What each network is shown, and the loss that it is trained on."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from hps.core.schema import CLEVR, HEIGHT, WIDTH
+from hps.perception.classifier import Classifier, CloseUps, close_ups
+from hps.perception.detector import CELL, Detector
+from hps.training.attention import rough_attention
+from hps.training.corpus import Corpus
+
+
+class Lesson(nn.Module, ABC):
+    """A network together with its training signal."""
+
+    def __init__(self, network: nn.Module, corpus: Corpus) -> None:
+        super().__init__()
+        self.network, self.corpus = network, corpus
+        self._objects = np.argwhere(corpus.areas[:, 1:] > 0) + np.array([0, 1])
+        # Nearly every error is about a small, half-hidden object, so show those most.
+        weights = (60 / corpus.areas[tuple(self._objects.T)]).clip(0.5, 3.0)
+        self._shares = np.cumsum(weights / weights.sum())
+
+    def pick(self, rng: np.random.Generator, count: int) -> NDArray[np.int64]:
+        """The picture numbers and the mask values of `count` objects."""
+        chosen = np.searchsorted(self._shares[:-1], rng.random(count))
+        return np.asarray(self._objects[chosen].T)
+
+    def tensor(self, array: NDArray[np.generic]) -> Tensor:
+        return torch.from_numpy(array).to(next(self.parameters()).device)
+
+    @abstractmethod
+    def loss(self, rng: np.random.Generator) -> Tensor:
+        """The loss on one random batch."""
+
+
+def _attribute_loss(logits: list[Tensor], labels: Tensor) -> Tensor:
+    losses = (
+        F.cross_entropy(x, labels[:, i].long(), reduction="none") for i, x in enumerate(logits)
+    )
+    return torch.stack(list(losses)).sum(0)
+
+
+class DetectorLesson(Lesson):
+    """Each cell learns whether it shows an object, and where that object's centre is."""
+
+    def __init__(self, network: Detector, corpus: Corpus) -> None:
+        super().__init__(network, corpus)
+        # Naming attributes teaches features that tell neighbours apart. This head is not shipped.
+        self.side_head = nn.Linear(network.sizes.fine, sum(map(len, CLEVR.values())))
+
+    def loss(self, rng: np.random.Generator) -> Tensor:
+        corpus = self.corpus
+        if rng.random() < 0.1:
+            size, numbers = np.array([WIDTH, HEIGHT]), rng.integers(len(corpus), size=4)
+            corners = np.zeros((len(numbers), 2), np.int64)
+        else:
+            size, (numbers, slots) = np.array([176, 144]), self.pick(rng, 24)
+            corners = corpus.centres[numbers, slots] - size / 2 + rng.uniform(-40, 40, (24, 2))
+            corners = (corners.clip(0, (WIDTH, HEIGHT) - size) // CELL).astype(int)
+        windows = [
+            (n, slice(y, y + size[1] // CELL), slice(x, x + size[0] // CELL))
+            for n, (x, y) in zip(numbers, corners, strict=True)
+        ]
+        cells = corpus.pictures.reshape(len(corpus), -1, CELL, WIDTH // CELL, CELL * 3)
+        pictures = np.stack([cells[n, rows, :, columns] for n, rows, columns in windows])
+        masks = self.tensor(np.stack([corpus.masks[window] for window in windows])).long()
+        origin = self.tensor(CELL * corners).float()
+        votes = self.network(
+            self.tensor(pictures.reshape(-1, size[1], size[0], 3)), origin[:, 1] - HEIGHT / 2
+        )
+
+        solid = masks > 0
+        at = solid.nonzero(as_tuple=True)
+        whose = (at[0], masks[at])
+        centre = (self.tensor(corpus.centres[numbers]) - origin[:, None])[whose]
+        weight = (60 / self.tensor(corpus.areas[numbers])[whose]).pow(0.7).clamp(0.3, 3)
+        miss = ((votes.centre[at] - centre).square().sum(1) + 0.05).sqrt()
+        close = torch.zeros_like(votes.sure).index_put(at, (-((miss.detach() / 6) ** 2)).exp())
+        weights = torch.ones_like(close).index_put(at, weight.clamp_min(1))
+        logits = self.side_head(votes.features[at]).float().split([*map(len, CLEVR.values())], 1)
+        naming = _attribute_loss(list(logits), self.tensor(corpus.labels[numbers])[whose])
+        # The log makes a cell on a boundary choose one object, rather than vote between two.
+        total = (weight * (1.5 * (miss / 2).log1p() + 0.25 * naming)).sum()
+        for logit, target in ((votes.solid, solid.float()), (votes.sure, close)):
+            total += F.binary_cross_entropy_with_logits(logit, target, weights, reduction="sum")
+        return total / (0.1 * masks.numel())
+
+
+class ClassifierLesson(Lesson):
+    """Attributes and centre from an imperfect attention map, and how good that map is."""
+
+    def __init__(self, network: Classifier, corpus: Corpus) -> None:
+        super().__init__(network, corpus)
+
+    def loss(self, rng: np.random.Generator) -> Tensor:
+        corpus = self.corpus
+        numbers, slots = self.pick(rng, 128)
+        attention, slots, overlap, purity = rough_attention(corpus.masks[numbers], slots, rng)
+        pictures = torch.from_numpy(corpus.pictures)
+        pixels, middle, side, place = close_ups(
+            pictures, torch.from_numpy(numbers), torch.from_numpy(attention)
+        )
+        centre = torch.from_numpy(corpus.centres[numbers, slots])
+        flip = slice(len(numbers) // 3)
+        pixels[flip], place[flip, 0] = pixels[flip].flip(3), -place[flip, 0]
+        centre[flip, 0] = 2 * middle[flip, 0] - centre[flip, 0]
+        gain = np.exp(
+            rng.uniform(-0.06, 0.06, (128, 1, 1, 1)) + rng.normal(0, 0.01, (128, 3, 1, 1))
+        )
+        pixels[:, :3].add_(3.5).mul_(torch.from_numpy(gain).float()).sub_(3.5)
+        device = next(self.parameters()).device
+        verdict = self.network(CloseUps(*(x.to(device) for x in (pixels, middle, side, place))))
+
+        naming = _attribute_loss(
+            [*verdict.logits.values()], self.tensor(corpus.labels[numbers, slots])
+        )
+        miss = (verdict.centre - centre.to(device)).abs()
+        placing = (miss / 2).log1p() + 0.2 * (miss.detach() / verdict.spread.exp() + verdict.spread)
+        # A map that spills over several objects, or covers a scrap of one, teaches less.
+        weight = self.tensor(((purity - 0.55) * 5).clip(0, 1) * (3 * overlap).clip(0.1, 1))
+        whole = F.binary_cross_entropy_with_logits(verdict.whole, self.tensor(overlap))
+        return (weight * (naming + 0.15 * placing.sum(1))).mean() + 0.5 * whole
