@@ -1,0 +1,3 @@
+from hps.cli import main
+
+main()

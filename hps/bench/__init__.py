@@ -1,0 +1,6 @@
+"""Benchmarks."""
+
+from hps.bench.report import Report
+from hps.bench.runner import clevr_dialog
+
+__all__ = ["Report", "clevr_dialog"]

@@ -1,0 +1,42 @@
+"""The `hps` command. Each subcommand imports what it needs when it runs, to start quickly."""
+
+from __future__ import annotations
+
+import sys
+from typing import Annotated
+
+import typer
+
+import hps
+from hps.cli import bench, make, talk
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(talk.ask)
+app.command()(talk.chat)
+app.command()(make.generate)
+app.command()(make.train)
+app.add_typer(bench.app, name="bench")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"hps {hps.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Visual dialogue that shows its reasoning."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="hps")
+    except hps.HpsError as error:
+        sys.exit(f"hps: {error}")
+    except OSError as error:
+        sys.exit(f"hps: {error.filename}: {error.strerror}" if error.filename else f"hps: {error}")
