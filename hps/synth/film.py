@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hps.synth.rays import MISS, Array, Record, Vec, along, compiled, first_hit, meet, unit
-from hps.synth.shading import DARK, shade, surroundings
+from hps.synth.shading import DARK, contact, shade, surroundings
 
 SUBPIXELS = ((0.375, 0.125), (0.875, 0.375), (0.625, 0.875), (0.125, 0.625))
 
@@ -56,7 +56,8 @@ def expose(
                     ray = _ray(view, column + dx, row + dy)
                     index, t = first_hit(solids, eye, ray, -1)
                     if index < 0:
-                        sharp = along(sharp, surroundings(room, floor, eye, ray), 0.25)
+                        share = 0.25 * contact(solids, room, eye, ray)
+                        sharp = along(sharp, surroundings(room, floor, eye, ray), share)
                     else:
                         point = along(eye, ray, t)
                         a, b = shade(solids, lamps, room, floor, index, point, ray, sample)

@@ -33,23 +33,26 @@ LAMPS = (  # place, how far it is jittered, radius, intensity, tint
     ((-4.67, -4.01, 3.01), 1.0, 0.28, 7.5, (0.76, 0.82, 1.0)),  # fill
     ((340.0, -200.0, 920.0), 0.0, 100.0, 0.45e6, (1.0, 1.0, 1.0)),  # sun
 )
-BEVEL = {"cube": 0.2, "sphere": 0.0, "cylinder": 0.06}
+BEVEL = {"cube": 0.185, "sphere": 0.0, "cylinder": 0.06}
 BOUND = {"cube": math.sqrt(3), "sphere": 1.0, "cylinder": math.sqrt(2)}
 FLOOR_CELLS = 224
+LEAST_PIXELS = 200
 
 _linear = np.linspace(0, 1, 8192)
 SRGB = 255 * np.where(_linear < 0.0031308, 12.92 * _linear, 1.055 * _linear ** (1 / 2.4) - 0.055)
 
 
-def visible_stage(
-    rng: np.random.Generator, count: int, least_pixels: int = 200, huddle: float = 0.0
-) -> Stage:
-    """A random stage whose every object shows `least_pixels` in a picture of the official size."""
+def visible_stage(rng: np.random.Generator, count: int) -> Stage:
+    """A random stage whose every object shows enough of itself, by the official rule."""
     while True:
-        stage = arrange(rng, count, huddle)
-        shown = np.bincount(render_mask(stage).ravel(), minlength=count + 1)[1:]
-        if (shown >= least_pixels).all():
+        stage = arrange(rng, count)
+        if (visible_pixels(stage) >= LEAST_PIXELS).all():
             return stage
+
+
+def visible_pixels(stage: Stage) -> Array:
+    """How many pixels each object shows, in a picture of the official size."""
+    return np.bincount(render_mask(stage).ravel(), minlength=len(stage.bodies) + 1)[1:]
 
 
 def render_mask(stage: Stage, size: Size = OFFICIAL_SIZE) -> NDArray[np.uint8]:
@@ -97,7 +100,8 @@ def render(
         lamps[index] = (*moved, radius * vary(0.4), *power)
     room = np.zeros(1, shading.ROOM)
     heading = math.atan2(camera.BEHIND[1], camera.BEHIND[0]) + math.log(vary(0.5))
-    levels = (0.8, 0.3, 0.08, 1.0, 0.05, 0.002) * vary(1.0, 6) ** (0.1, 0.8, 0.7, 0.6, 0.7, 1.5)
+    levels = np.array([0.8, 0.3, 0.08, 1.0, 0.05, 0.002, 2.6])  # in the order of ROOM
+    levels *= vary(1.0, 7) ** (0.1, 0.8, 0.7, 0.6, 0.7, 1.5, 0.8)
     room[0] = (*levels, math.cos(heading), math.sin(heading))
 
     mask = render_mask(stage, size)

@@ -28,7 +28,8 @@ from hps.synth.rays import (
 LAMP = np.dtype([(name, "f8") for name in ("x", "y", "z", "radius", "red", "green", "blue")])
 """A disc that faces the origin, with its radiant intensity. The sun is a very distant one."""
 ROOM = np.dtype(
-    [(name, "f8") for name in ("albedo", "bleed", "wall", "height", "ambient", "sky", "x", "y")]
+    [(name, "f8") for name in ("albedo", "bleed", "wall", "height", "ambient", "sky", "contact")]
+    + [("x", "f8"), ("y", "f8")]
 )
 """The floor, and a backdrop of radiance `wall` that stands in the direction (x, y)."""
 
@@ -78,18 +79,36 @@ def _unshadowed(solids: Array, point: Vec, to: Vec, spread: float) -> float:
 
 
 @compiled
+def _extent(solid: Record, x: float, y: float) -> float:
+    """How far out a floor point is. A cube or a cylinder overhangs it below `solid.r`."""
+    x, y = x - solid.x, y - solid.y
+    if solid.shape == CUBE:
+        return max(abs(x * solid.cos + y * solid.sin), abs(y * solid.cos - x * solid.sin))
+    return MISS if solid.shape == SPHERE else math.sqrt(x * x + y * y)
+
+
+@compiled
 def _clear_of(solids: Array, point: Vec) -> Vec:
     """A floor point moved out from under any solid, lest its darkness leak past the rim."""
     for solid in solids:
-        out = (point[0] - solid.x, point[1] - solid.y, 0.0)
-        if solid.shape != SPHERE and dot(out, out) < 2 * solid.r**2:
-            extent = math.sqrt(dot(out, out))
-            if solid.shape == CUBE:
-                u, v = dot(out, (solid.cos, solid.sin, 0.0)), dot(out, (-solid.sin, solid.cos, 0.0))
-                extent = max(abs(u), abs(v))
-            if extent < solid.r:
-                return along((solid.x, solid.y, 0.0), out, 1.01 * solid.r / (extent + 1e-9))
+        extent = _extent(solid, point[0], point[1])
+        if extent < solid.r:
+            out = (point[0] - solid.x, point[1] - solid.y, 0.0)
+            return along((solid.x, solid.y, 0.0), out, 1.01 * solid.r / (extent + 1e-9))
     return point
+
+
+@compiled
+def contact(solids: Array, room: Record, origin: Vec, ray: Vec) -> float:
+    """The share of light left where a ray meets the floor under a bevel: a line too thin for the
+    light map."""
+    if ray[2] < 0:
+        x, y, _ = along(origin, ray, -origin[2] / ray[2])
+        for solid in solids:
+            under = solid.r - _extent(solid, x, y)
+            if under > 0:
+                return max(1 - room.contact * (under / solid.bevel) ** 2, 0.1)
+    return 1.0
 
 
 @compiled
@@ -197,7 +216,8 @@ def _incoming(
         if not solid.metal:
             return along(total, filter_, 0.08 * (1 - n[2]))
         ray = along(ray, n, -2 * dot(ray, n))
-    return along(total, tint(filter_, surroundings(room, floor, origin, ray)), 1.0)
+    beyond = tint(filter_, surroundings(room, floor, origin, ray))
+    return along(total, beyond, contact(solids, room, origin, ray))
 
 
 @compiled

@@ -8,7 +8,7 @@ import numpy as np
 
 from hps.core import camera
 from hps.core.camera import Floats
-from hps.core.schema import CLEVR, MARGIN, RADIUS, REACH
+from hps.core.schema import CLEVR, FOCAL, MARGIN, RADIUS, REACH, WIDTH
 
 GAP = 0.25
 """The least free distance between two objects."""
@@ -46,41 +46,47 @@ class Stage:
 def arrange(rng: np.random.Generator, count: int, huddle: float = 0.0) -> Stage:
     """Place `count` random objects.
 
-    With probability `huddle` an object is a small one put close behind another, where it is
-    partly hidden and at times of the same colour. Official scenes have `huddle=0`.
+    With probability `huddle` an object is a small one put close behind a large one, where it is
+    half hidden, at times of the same colour, and free of the margins. Official scenes have none.
     """
+    eye = camera.HOME + rng.uniform(-camera.JITTER, camera.JITTER, 3)
     bodies: list[Body] = []
     while len(bodies) < count:
         labels = {name: values[rng.integers(len(values))] for name, values in CLEVR.items()}
         host = None
-        if bodies and rng.random() < huddle:
-            host = max(
-                (bodies[i] for i in rng.integers(len(bodies), size=3)), key=lambda b: b.radius
-            )
+        large = [body for body in bodies if body.size == "large"]
+        if large and rng.random() < huddle:
+            host = large[rng.integers(len(large))]
             labels["size"] = "small"
             if rng.random() < 0.12:
                 labels["color"] = host.color
-        spot = _free_spot(rng, RADIUS[labels["size"]], bodies, host)
+        spot = _free_spot(rng, RADIUS[labels["size"]], bodies, host, eye)
         if spot:
             bodies.append(Body(**labels, x=spot[0], y=spot[1], rotation=rng.uniform(0, 360)))
         elif host is None:
             bodies.clear()
-    return Stage(tuple(bodies), camera.HOME + rng.uniform(-camera.JITTER, camera.JITTER, 3))
+    return Stage(tuple(bodies), eye)
 
 
 def _free_spot(
-    rng: np.random.Generator, radius: float, bodies: list[Body], host: Body | None
+    rng: np.random.Generator, radius: float, bodies: list[Body], host: Body | None, eye: Floats
 ) -> tuple[float, float] | None:
     axes = np.stack([camera.RIGHT, camera.BEHIND])[:, :2]
     if host is None:
         spots = rng.uniform(-REACH, REACH, (50, 2))
     else:
         span = host.radius + radius
-        spots = rng.uniform((-span, 0.3), (span, 2.3 * span), (50, 2)) @ axes + (host.x, host.y)
+        spots = rng.uniform((-span, 0.3), (span, 2.6 * span), (50, 2)) @ axes + (host.x, host.y)
     free = (np.abs(spots) <= REACH).all(axis=1)
+    if host is not None:  # the new centre should appear near the host's outline
+        middle = camera.project(np.array([(host.x, host.y, host.radius)]), eye)[0]
+        seen = camera.project(np.insert(spots, 2, radius, axis=1), eye)
+        off = np.hypot(*(seen - middle).T[:2]) * middle[2] / (FOCAL * WIDTH * host.radius)
+        free &= np.abs(off - (0.85 if host.shape == "sphere" else 1.05)) < 0.2
     for body in bodies:
         apart = spots - (body.x, body.y)
         free &= np.hypot(*apart.T) >= radius + body.radius + GAP
-        free &= (np.abs(apart @ axes.T) >= MARGIN).all(axis=1)
+        if host is None:
+            free &= (np.abs(apart @ axes.T) >= MARGIN).all(axis=1)
     x, y = spots[free.argmax()]
     return (float(x), float(y)) if free.any() else None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 from collections.abc import Callable
 from functools import partial
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -16,10 +17,12 @@ from hps.core.pictures import load_picture
 from hps.core.schema import HEIGHT, WIDTH
 from hps.datasets import read_records
 from hps.synth.records import from_record
-from hps.synth.render import render, render_mask, visible_stage
-from hps.synth.stage import Stage
+from hps.synth.render import render, render_mask, visible_pixels
+from hps.synth.stage import Stage, arrange
 from hps.training.corpus import MOST_OBJECTS, Example
 
+LEAST_PIXELS = 150
+"""Objects that show less are taken out. The official rule is 200."""
 STREAM = 1
 """Keeps training scenes apart from those of `hps generate`, whatever the seeds."""
 
@@ -27,8 +30,9 @@ STREAM = 1
 def rendered_example(seed: int, index: int) -> Example:
     """A crowded scene with half-hidden objects, in varied light, at times resampled or lossy."""
     rng = np.random.default_rng([STREAM, seed, index])
-    count = int(rng.integers(0, 7) if rng.random() < 0.06 else rng.integers(7, 11))
-    stage = visible_stage(rng, count, least_pixels=140, huddle=0.35)
+    count = int(rng.integers(0, 7) if rng.random() < 0.06 else rng.integers(8, 13))
+    stage = arrange(rng, count, huddle=rng.uniform(0.3, 0.7))
+    stage = Stage(tuple(compress(stage.bodies, visible_pixels(stage) >= LEAST_PIXELS)), stage.eye)
     picture, mask = render(stage, rng, variety=rng.uniform(0.3, 1.0))
     image = Image.fromarray(picture)
     if rng.random() < 0.2:
@@ -38,12 +42,11 @@ def rendered_example(seed: int, index: int) -> Example:
     if rng.random() < 0.2:
         image = _compressed(image, "JPEG", int(rng.integers(70, 96)))
     image = image.resize((WIDTH, HEIGHT), Image.Resampling.BICUBIC)
-    rng = np.random.default_rng([STREAM, seed, index, 1])
     wear = rng.random()
-    if wear < 0.03:
-        image = image.quantize(
-            256, rng.choice([Image.Quantize.MEDIANCUT, Image.Quantize.FASTOCTREE])
-        )
+    if wear < 0.01:
+        image = image.quantize(256, Image.Quantize.MEDIANCUT)
+    elif wear < 0.03:
+        image = image.quantize(256, Image.Quantize.FASTOCTREE)
     elif wear < 0.055:
         image = image.convert("P")  # the web palette, dithered
     elif wear < 0.08:

@@ -25,7 +25,7 @@ class Lesson(nn.Module, ABC):
         self.network, self.corpus = network, corpus
         self._objects = np.argwhere(corpus.areas[:, 1:] > 0) + np.array([0, 1])
         # Nearly every error is about a small, half-hidden object, so show those most.
-        weights = (60 / corpus.areas[tuple(self._objects.T)]).clip(0.5, 3.0)
+        weights = ((55 / corpus.areas[tuple(self._objects.T)]) ** 1.3).clip(0.5, 4.0)
         self._shares = np.cumsum(weights / weights.sum())
 
     def pick(self, rng: np.random.Generator, count: int) -> NDArray[np.int64]:

@@ -36,9 +36,9 @@ Progress = Callable[[str, int, int], None]
 class Recipe:
     """The defaults made the shipped weights."""
 
-    renders: int = 24_000
-    detector_steps: int = 60_000
-    classifier_steps: int = 40_000
+    renders: int = 26_000
+    detector_steps: int = 54_000
+    classifier_steps: int = 36_000
     pace: float = 1.0
     """Scales the learning rates."""
     seed: int = 0
@@ -122,5 +122,5 @@ def _floor_measures(detector: Detector, corpus: Corpus, device: torch.device) ->
     measures = []
     for numbers in np.array_split(chosen, -(-len(chosen) // 4)):
         pictures = torch.from_numpy(corpus.pictures[numbers]).to(device)
-        measures.append(familiarity.measure(pictures, detector.survey(pictures).solid.sigmoid()))
+        measures.append(familiarity.measure(pictures, detector.survey(pictures)))
     return torch.cat(measures).cpu()
