@@ -79,15 +79,24 @@ class Description:
             return call("prefer-known", term, MEMORY)
         return term
 
-    def one(self, stated: bool = False) -> Term:
-        """The one object meant."""
+    def one(self, stated: bool = False, nearest: bool = False) -> Term:
+        """The one object meant. In a question, "a thing left of X" is always the nearest."""
         if self.plural or self.determiner in ("no", "several", "every") or self.number > 1:
             raise NotUnderstood('I can take only one object there, such as "it" or "the cube".')
         if self.determiner == "number":
             return call("unique", call("exactly", self.objects(stated), self.number))
         if self.determiner == "a":
-            return call("some" if stated else "unique", self.objects(stated, nearest=True))
+            return call("some" if stated else "unique", self.objects(stated, nearest or not stated))
         return call("unique", self.objects(stated))
+
+    @property
+    def definite(self) -> bool:
+        return self.determiner in ("the", "that", "pronoun") or self.superlative is not None
+
+    @property
+    def anchored(self) -> bool:
+        """Whether every object that it relates to is definite, at any depth."""
+        return all(m.anchor.definite and m.anchor.anchored for m in self.modifiers if m.anchor)
 
     def introduced(self) -> list[Term]:
         """The objects that indefinite phrases in its modifiers bring into a statement."""

@@ -25,13 +25,15 @@ class Sentences(Phrases):
         elif subject.determiner == "several" or subject.plural:
             found = call("several", subject.objects(stated=True))
         else:
-            found = call("alone", _indefinite(subject).one(stated=True))
-        if subject.determiner in ("no", "every") and subject.introduced():
-            raise NotUnderstood('After "no" I need a definite object, such as "the cube".')
+            found = call("alone", _indefinite(subject).one(stated=True, nearest=True))
+        if subject.determiner == "every":
+            raise NotUnderstood('I cannot check a statement about "all" of them.')
+        if subject.determiner in ("no", "number") and not subject.anchored:
+            raise NotUnderstood('To check a number I need a definite object, such as "the cube".')
         return _observed(found, subject)
 
     def stating(self, subject: Description, predicate: Modifier) -> Term:
-        if subject.determiner not in ("the", "that", "pronoun"):
+        if not subject.definite:
             return self.presenting(subject.modified(predicate))
         confirmed = call("confirm", subject.one(stated=True), _holders(subject, predicate, True))
         return _observed(call("alone", confirmed), subject.modified(predicate))

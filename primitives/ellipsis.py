@@ -42,7 +42,8 @@ def swap_attribute(memory: Memory, attribute: Attribute) -> Network:
     asking = _taking(run, Attribute, Object) if run else None
     if not run or not asking:
         return _about_it(attribute)
-    return _edited(run.plan.network, _pins(run, run.plan.last), _with(asking, Attribute, attribute))
+    pins = () if memory.pending else _pins(run, run.plan.last)
+    return _edited(run.plan.network, pins, _with(asking, Attribute, attribute))
 
 
 @primitive
@@ -52,7 +53,8 @@ def swap_direction(memory: Memory, direction: Direction) -> Network:
     relating = _taking(run, Direction, Object) if run else None
     if not run or not relating:
         raise Failure("That continues a question about a direction, and the last turn was not one.")
-    return _edited(run.plan.network, _pins(run, relating), _with(relating, Direction, direction))
+    pins = () if memory.pending else _pins(run, relating)
+    return _edited(run.plan.network, pins, _with(relating, Direction, direction))
 
 
 @primitive
@@ -65,7 +67,7 @@ def swap_object(memory: Memory, objects: Objects) -> Network:
         pins = ((pending.variable, _numbers(chosen)),) if pending.variable else ()
         return _edited(pending.run.plan.network, pins)
     run = _last_question(memory)
-    about = run and (_taking(run, Direction, Object) or _taking(run, Object))
+    about = _taking(run, Object) if run else None
     if not run or not about:
         raise Failure("That continues a question about an object, and the last turn was not one.")
     if not objects:

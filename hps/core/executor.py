@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import islice
 
 from hps.core.checking import check
-from hps.core.errors import HpsError, PluginError
+from hps.core.errors import HpsError, NetworkError, PluginError
 from hps.core.network import Network
 from hps.core.plan import Operation, Plan, Run
 from hps.core.primitive import Failure, NoReferent, Primitive, Strained
@@ -45,9 +45,8 @@ class Executor:
         try:
             self._search(start, 0, runs, 0)
         except _TooManyWays:
-            start.failed = start.plan.operations[0]
-            start.failure = Failure("That can be read in too many ways.")
-            return [start]
+            failure = Failure("That can be read in too many ways.")
+            return [start.stopped(start.plan.operations[0], failure)]
         return runs
 
     def _start(self, network: Network, scene: Scene, memory: object, before: Run | None) -> Run:
@@ -65,13 +64,16 @@ class Executor:
             try:
                 value = operation.apply(values)
                 if operation.branches:
-                    offered = list(islice(value, MOST_RUNS + 1))
-                    if not offered:
-                        raise NoReferent
-                    value = offered.pop()
+                    *offered, value = _offers(value)
+                elif type(value) is Network:
+                    self.plan(value)
             except Failure as failure:
-                run.failed, run.failure = operation, failure.with_traceback(None)
-                runs.append(run)
+                runs.append(run.stopped(operation, failure.with_traceback(None)))
+                return
+            except NetworkError as error:
+                runs.append(
+                    run.stopped(operation, Failure(f"That makes no sound question: {error}."))
+                )
                 return
             except Exception as error:
                 raise PluginError(f"in `{operation.call}`: {error!r}") from error
@@ -82,11 +84,16 @@ class Executor:
                     self._search(branch, position, runs, expansions)
             _bind(run, operation, value)
         if type(values[-1]) is Network:
-            self._search(
-                self._start(values[-1], values[0], values[1], run), 0, runs, expansions + 1
-            )
+            expansion = self._start(values[-1], values[0], values[1], run)
+            self._search(expansion, 0, runs, expansions + 1)
         else:
             runs.append(run)
+
+
+def _offers(bindings: Iterable[object]) -> list[object]:
+    if not (offered := list(islice(bindings, MOST_RUNS + 1))):
+        raise NoReferent
+    return offered
 
 
 def _bind(run: Run, operation: Operation, value: object) -> None:

@@ -26,7 +26,7 @@ variable: VARIABLE
 VARIABLE: /\?[\w-]+/
 NAME: /{NAME}/
 INTEGER: /\d{{1,18}}/
-NUMBER: /-?\d{{1,18}}(\.\d+)?([eE][-+]?\d{{1,2}})?/
+NUMBER: /-?\d{{1,18}}(\.\d+)?([eE][-+]?\d{{1,3}})?/
 STRING: /"([^"\\]|\\.)*"/
 %ignore /[\s\ufeff]+/
 %ignore /#[^\n]*/

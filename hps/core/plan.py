@@ -92,6 +92,10 @@ class Run:
     def result(self) -> Any:
         return self.values[-1]
 
+    def stopped(self, operation: Operation, failure: Failure) -> Run:
+        self.failed, self.failure = operation, failure
+        return self
+
     def trace(self) -> list[Step]:
         steps = self.before.trace() if self.before else []
         for operation in self.plan.operations:

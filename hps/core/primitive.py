@@ -67,7 +67,8 @@ class Vacuous(Failure):
 class Strained(Generic[T]):
     """A binding that a speaker is less likely to mean. A primitive may return or yield one.
 
-    It is used only if no better binding works, and it counts against a reading of the scene.
+    It is used only if no better binding works. If the speaker is trusted, it also counts against
+    the reading of the picture that needs it.
     """
 
     value: T

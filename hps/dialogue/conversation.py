@@ -107,7 +107,9 @@ class Conversation:
 
     def _take(self, network: Network, utterance: str | None) -> Turn:
         conventions, readings = self.agent.conventions, self._readings
-        outcomes, failed = attempt(self.agent.executor, network, readings)
+        outcomes, failed = attempt(
+            self.agent.executor, network, readings, conventions.trusts_speaker
+        )
         lead = readings[0].scene
         borne_out = 1.0
         if not lead.certain:
@@ -177,9 +179,9 @@ class Conversation:
                 break
             replayed = [] if scene.changes in tried else [Reading(odds, scene, Memory())]
             for earlier, truth in history:
-                results = attempt(self.agent.executor, earlier, replayed)[0]
+                results = attempt(self.agent.executor, earlier, replayed, strict=True)[0]
                 replayed = [o.continued() for o in results if truth is None or o.answer == truth]
-            for outcome in attempt(self.agent.executor, network, replayed)[0]:
+            for outcome in attempt(self.agent.executor, network, replayed, strict=True)[0]:
                 if answer is None or outcome.answer == answer:
                     found.append(outcome)
                     to_beat = max(to_beat, outcome.weight)

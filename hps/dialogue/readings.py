@@ -42,9 +42,12 @@ class Outcome(NamedTuple):
 
 
 def attempt(
-    executor: Executor, network: Network, readings: Sequence[Reading]
+    executor: Executor, network: Network, readings: Sequence[Reading], strict: bool
 ) -> tuple[list[Outcome], Run | None]:
-    """The outcomes on all readings, and the first reading's failure that got furthest."""
+    """The outcomes on all readings, and the first reading's failure that got furthest.
+
+    With `strict`, a strained binding counts against its reading: the speaker is never loose.
+    """
     outcomes: list[Outcome] = []
     failure = None
     for reading in readings:
@@ -54,7 +57,7 @@ def attempt(
             best = max(run.weight for run in good)
             good = [run for run in good if run.weight == best]
         for run in good:
-            weight = reading.weight * run.weight / len(good)
+            weight = reading.weight * (run.weight if strict else 1.0) / len(good)
             outcomes.append(Outcome(weight, reading, run, answer_of(run)))
         if not good and reading is readings[0]:
             failure = max(runs, key=lambda run: run.failed.output if run.failed else 0)

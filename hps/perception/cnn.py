@@ -121,7 +121,7 @@ class CnnPerception:
                 _probabilities(verdict),
             ]
         )
-        measures = familiarity.measure(pixels, votes.solid.sigmoid()).tolist()
+        measures = familiarity.measure(pixels, votes).tolist()
         rows, attention = table.cpu().double().numpy(), proposals.attention.cpu().numpy()
         bounds = np.searchsorted(rows[:, 0], np.arange(len(pictures) + 1))
         findings = [
@@ -146,7 +146,9 @@ class CnnPerception:
     def _upload(self, pictures: list[Picture]) -> Tensor:
         width, height = _frame(pictures[0])
         pinned = self.device.type == "cuda"
-        batch = torch.empty(len(pictures), height, width, 3, dtype=torch.uint8, pin_memory=pinned)
+        batch = torch.empty(
+            len(pictures), height, width, 3, dtype=torch.uint8, device="cpu", pin_memory=pinned
+        )
         for slot, picture in zip(batch.numpy(), pictures, strict=True):
             if picture.shape[:2] == (height, width):
                 slot[:] = picture
@@ -165,7 +167,7 @@ class CnnPerception:
         said = {}
         for attribute, classify in self.classifiers.items():
             output = classify(image, torch.tensor(maps, device=self.device))
-            shares = torch.as_tensor(output).cpu().double().numpy()
+            shares = torch.as_tensor(output, device="cpu").double().numpy()
             shape = (len(maps), len(CLEVR[attribute]))
             if shares.shape != shape or not ((shares >= 0).all() and (shares.sum(1) > 0).all()):
                 raise PluginError(

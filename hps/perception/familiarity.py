@@ -1,4 +1,4 @@
-"""Telling the pictures that the networks were trained on from all others, by their floor."""
+"""Telling the pictures that the networks were trained on from all others."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from hps.perception.detector import CELL
+from hps.perception.detector import CELL, Votes
 
 Ranges = Mapping[str, Sequence[float]]
 """The least and the greatest familiar value of each measure."""
@@ -20,13 +20,16 @@ MEASURES = {  # what to say when each is too low, and too high
     "colour": ("it has no colour", "the background is not gray"),
     "texture": ("", "the background is not smooth"),
     "clutter": ("", "the background has marks that are not objects"),
+    "stray": ("", "it has things that are not cubes, spheres or cylinders"),
 }
 LEEWAY = 1.35
 """The factor by which a measure may fall outside what training saw."""
 
 
-def measure(pictures: Tensor, solid: Tensor) -> Tensor:
-    """The MEASURES of each picture, given the probability that each cell shows an object."""
+def measure(pictures: Tensor, votes: Votes) -> Tensor:
+    """The MEASURES of each picture."""
+    solid = votes.solid.sigmoid()
+    stray = (solid - votes.sure.sigmoid()).clamp_min(0).sum((1, 2)) / (solid.sum((1, 2)) + 100)
     rows = solid.shape[1] // 2 * 2
     # Blocks of 8x8 pixels average out dithering and compression.
     bands = pictures[:, : rows * CELL].unflatten(1, (-1, 8)).sum(2, dtype=torch.int16)
@@ -44,7 +47,7 @@ def measure(pictures: Tensor, solid: Tensor) -> Tensor:
     shading = mean((middle - level[:, None, None]).abs())
     colour = mean((blocks.amax(1) - blocks.amin(1))[:, 1:-1, 1:-1])
     cover = 1 - floor.float().mean((1, 2))
-    return torch.stack([cover, level, shading, colour, mean(bump), mean(bump > 10)], dim=1)
+    return torch.stack([cover, level, shading, colour, mean(bump), mean(bump > 10), stray], dim=1)
 
 
 def familiar_ranges(measures: Tensor, earlier: Ranges | None = None) -> Ranges:
