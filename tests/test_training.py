@@ -1,0 +1,70 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+from safetensors.torch import load_file
+
+import hps
+from hps.bench.comparing import differences
+from hps.synth.records import from_record
+from hps.synth.render import render_mask
+from hps.training import FINE_TUNING, Recipe, loop, train
+
+TINY = Recipe(renders=4, detector_steps=3, classifier_steps=3)
+
+
+def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "SAVE_EVERY", 0)
+    whole = load_file(train(tmp_path / "whole", TINY, device="cpu"))
+    seen = []
+
+    def interrupt(stage, done, total):
+        seen.append((stage, done))
+        if done == 2 and seen.count((stage, done)) == 1:
+            raise KeyboardInterrupt
+
+    for _ in ("detector", "classifier"):
+        with pytest.raises(KeyboardInterrupt):
+            train(tmp_path / "parts", TINY, device="cpu", progress=interrupt)
+    parts = load_file(train(tmp_path / "parts", TINY, device="cpu", progress=interrupt))
+    assert seen.count(("detector", 1)) == seen.count(("classifier", 1)) == 1
+    assert all(
+        torch.allclose(whole[name].float(), parts[name].float(), atol=1e-4) for name in whole
+    )
+    with pytest.raises(hps.DataError, match="another run"):
+        train(tmp_path / "parts", replace(TINY, seed=1))
+
+
+def test_a_folder_of_other_files_is_left_alone(tmp_path):
+    (tmp_path / "weights.safetensors").write_text("mine")
+    with pytest.raises(hps.DataError, match="not an empty folder"):
+        train(tmp_path, TINY)
+
+
+def test_fine_tuning_learns_a_users_look_without_masks(agent, samples, tmp_path):
+    """In these pictures the floor is pink, and the shipped weights refuse them."""
+    records = [record for _, record in samples[:3]]
+    (tmp_path / "scenes.json").write_text(json.dumps({"scenes": records}))
+    pictures = [tmp_path / path.name for path, _ in samples[:3]]
+    for (path, record), tinted in zip(samples, pictures, strict=False):
+        pixels = np.array(Image.open(path))
+        pixels[render_mask(from_record(record, (480, 320))) == 0, 0] += 30
+        Image.fromarray(pixels).save(tinted)
+    with pytest.raises(hps.NotClevrScene):
+        agent.start(pictures[0])
+    recipe = replace(FINE_TUNING, renders=1, detector_steps=40, classifier_steps=40)
+    weights = train(tmp_path / "run", recipe, images=tmp_path, scenes=tmp_path / "scenes.json")
+    scenes = hps.Agent(perception=weights).perceive(pictures)
+    assert list(map(differences, scenes, map(hps.Scene.from_clevr, records))) == [[], [], []]
+
+
+def test_scenes_that_do_not_fit_their_pictures_are_named(samples, tmp_path):
+    path, record = samples[0]
+    (tmp_path / "scenes.json").write_text(json.dumps({"scenes": [record]}))
+    Image.open(path).resize((960, 640)).save(tmp_path / path.name)
+    with pytest.raises(hps.DataError, match=f"{path.name}.*do not fit"):
+        train(tmp_path / "run", images=tmp_path, scenes=tmp_path / "scenes.json")
+    assert not (tmp_path / "run").exists()
