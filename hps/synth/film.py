@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from hps.synth.lighting import DARK, contact, surroundings
 from hps.synth.rays import MISS, Array, Record, Vec, along, compiled, first_hit, meet, unit
-from hps.synth.shading import DARK, contact, shade, surroundings
+from hps.synth.shading import shade
 
 SUBPIXELS = ((0.375, 0.125), (0.875, 0.375), (0.625, 0.875), (0.125, 0.625))
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from hps.core import camera
 from hps.core.schema import CLEVR, FOCAL, HEIGHT, WIDTH
-from hps.synth import film, rays, shading
+from hps.synth import film, lighting, rays
 from hps.synth.rays import Array
 from hps.synth.stage import Stage, arrange
 
@@ -92,13 +92,13 @@ def render(
     solids["sheen"] = 0.007 * vary(1.0, count)
     solids["bevel"] *= vary(0.25, count)
 
-    lamps = np.zeros(len(LAMPS), shading.LAMP)
+    lamps = np.zeros(len(LAMPS), lighting.LAMP)
     exposure = vary(0.15)
     for index, (place, jitter, radius, intensity, colour) in enumerate(LAMPS):
         moved = place * vary(0.15, 3) + rng.uniform(-jitter, jitter, 3)
         power = intensity * exposure * vary(0.25) * vary(0.04, 3) * colour
         lamps[index] = (*moved, radius * vary(0.4), *power)
-    room = np.zeros(1, shading.ROOM)
+    room = np.zeros(1, lighting.ROOM)
     heading = math.atan2(camera.BEHIND[1], camera.BEHIND[0]) + math.log(vary(0.5))
     levels = np.array([0.8, 0.3, 0.08, 1.0, 0.05, 0.002, 2.6])  # in the order of ROOM
     levels *= vary(1.0, 7) ** (0.1, 0.8, 0.7, 0.6, 0.7, 1.5, 0.8)
@@ -111,7 +111,7 @@ def render(
     floor = np.empty((FLOOR_CELLS, FLOOR_CELLS, 3))
     light, noisy = np.empty((*mask.shape, 3), np.float32), np.empty((*mask.shape, 4), np.float32)
     picture = np.empty(light.shape, np.uint8)
-    shading.light_floor(solids, lamps, room[0], floor)
+    lighting.light_floor(solids, lamps, room[0], floor)
     film.expose(solids, lamps, room[0], floor, _view(stage, size), busy, light, noisy)
     film.add_smoothed(mask, noisy, light)
     grain = (rng.random(mask.shape, np.float32) - 0.5) * np.float32(1.6 * vary(0.9))
