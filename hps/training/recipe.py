@@ -37,8 +37,8 @@ class Recipe:
     """The defaults made the shipped weights."""
 
     renders: int = 26_000
-    detector_steps: int = 54_000
-    classifier_steps: int = 36_000
+    detector_steps: int = 46_000
+    classifier_steps: int = 31_000
     pace: float = 1.0
     """Scales the learning rates."""
     seed: int = 0
