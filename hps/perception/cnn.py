@@ -39,8 +39,6 @@ ASPECTS = (0.45, 1.0)
 """The least and greatest height of a picture, as a share of its width."""
 CPU_BATCH = 4
 """Larger batches fall out of a CPU's cache."""
-TEMPERATURE = 1.0
-"""Divides the classifier's logits, so that its probabilities are calibrated."""
 
 
 class CnnPerception:
@@ -183,7 +181,7 @@ def _frame(picture: Picture) -> tuple[int, int]:
 
 
 def _probabilities(verdict: Verdict) -> Tensor:
-    return torch.cat([(x / TEMPERATURE).softmax(1) for x in verdict.logits.values()], dim=1)
+    return torch.cat([x.softmax(1) for x in verdict.logits.values()], dim=1)
 
 
 def _by_attribute(probabilities: Floats) -> dict[str, Floats]:

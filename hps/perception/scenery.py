@@ -46,11 +46,14 @@ def beliefs_of(probabilities: Mapping[str, Floats], row: int) -> Beliefs:
 
 
 def presence_of(found: Findings) -> Floats:
-    """The probability that each proposal is an object of its own."""
+    """The probability that each proposal is an object of its own.
+
+    The coefficients are a logistic regression on `hps generate --count 3000 --seed 100`.
+    """
     apart = np.linalg.norm(found.refined[:, None] - found.refined, axis=2)
     twin = np.tril(apart < TWIN, -1).any(1)
-    logit = 2.0 * np.log(found.support) + 2.0 * found.whole - 3.0 - 6.0 * twin
-    return np.asarray(1 / (1 + np.exp(-logit)))
+    logit = 3.5 * np.log(found.support) + 1.7 * found.whole - 2.9 * np.log(found.error.mean(1))
+    return np.asarray(1 / (1 + np.exp(10.5 + 6.0 * twin - logit)))
 
 
 def build_scene(
