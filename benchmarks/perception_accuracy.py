@@ -35,8 +35,9 @@ CHANGES: dict[str, Callable[[Image.Image], object]] = {
     "320 wide": scaled_to(320),
     "1,200 wide": scaled_to(1200),
     "1,920 wide": scaled_to(1920),
-    "256 colours": lambda image: image.quantize(256),
-    "web palette": lambda image: image.convert("P"),
+    "palette, octree": lambda image: image.quantize(256, Image.Quantize.FASTOCTREE),
+    "palette, median": lambda image: image.quantize(256, Image.Quantize.MEDIANCUT),
+    "palette, web": lambda image: image.convert("P"),
 }
 
 

@@ -50,6 +50,18 @@ def test_a_scene_without_its_colours_is_refused(agent, samples):
         agent.start(Image.open(samples[0][0]).convert("L"))
 
 
+def test_swapped_channels_are_refused_and_a_mirror_image_is_not(agent, samples):
+    pixels = np.asarray(Image.open(samples[0][0]))
+    with pytest.raises(hps.NotClevrScene, match="BGR"):
+        agent.start(pixels[..., ::-1])
+    assert len(agent.start(pixels[:, ::-1]).scene) == len(samples[0][1]["objects"])
+
+
+def test_a_cropped_scene_is_refused_since_its_sizes_would_be_wrong(agent, samples):
+    with pytest.raises(hps.NotClevrScene, match="cropped"):
+        agent.start(Image.open(samples[1][0]).crop((60, 40, 420, 280)))
+
+
 def test_photographs_are_refused(agent, data):
     seen = list(agent.perceive_each(sorted((data / "visdial/photos").iterdir())))
     assert len(seen) == 15

@@ -24,7 +24,7 @@ from hps.perception.detector import CELL
 from hps.perception.device import choose_device, has_bfloat16
 from hps.perception.grouping import propose
 from hps.perception.layers import fold_norms
-from hps.perception.scenery import Findings, beliefs_of, build_scene
+from hps.perception.scenery import Findings, beliefs_of, build_scene, looks_magnified
 from hps.perception.weights import SHIPPED, Weights
 
 if TYPE_CHECKING:
@@ -89,7 +89,10 @@ class CnnPerception:
     def _scenes(self, pictures: list[Picture]) -> list[Scene | NotClevrScene]:
         scenes: list[Scene | NotClevrScene] = []
         for picture, (found, measures) in zip(pictures, self.examine(pictures), strict=True):
-            if reason := familiarity.objection(measures, self.familiar):
+            reason = familiarity.objection(measures, self.familiar)
+            if not reason and looks_magnified(found, _frame(picture)):
+                reason = "its objects are too large: it looks cropped, zoomed or stretched"
+            if reason:
                 scenes.append(NotClevrScene(reason))
                 continue
             replaced = self._replaced(picture, found.attention)

@@ -18,6 +18,7 @@ MEASURES = {  # what to say when each is too low, and too high
     "level": ("the background is too dark", "the background is too bright"),
     "shading": ("the background is flat, not a lit floor", "the background is unevenly lit"),
     "colour": ("it has no colour", "the background is not gray"),
+    "warmth": ("red and blue look swapped: give RGB, not BGR", "the background is not gray"),
     "texture": ("", "the background is not smooth"),
     "clutter": ("", "the background has marks that are not objects"),
     "stray": ("", "it has things that are not cubes, spheres or cylinders"),
@@ -40,14 +41,18 @@ def measure(pictures: Tensor, votes: Votes) -> Tensor:
     bump = (gray[:, 2:, 1:-1] + gray[:, :-2, 1:-1] + gray[:, 1:-1, 2:] + gray[:, 1:-1, :-2]) / 4
     bump = (bump - middle).abs()
 
-    def mean(values: Tensor) -> Tensor:
-        return (values * floor).sum((1, 2)) / floor.sum((1, 2)).clamp_min(1)
+    def mean(values: Tensor, band: slice = slice(None)) -> Tensor:
+        return (values * floor)[:, band].sum((1, 2)) / floor[:, band].sum((1, 2)).clamp_min(1)
 
     level = mean(middle)
     shading = mean((middle - level[:, None, None]).abs())
-    colour = mean((blocks.amax(1) - blocks.amin(1))[:, 1:-1, 1:-1])
+    colour = mean((blocks.amax(1) - blocks.amin(1))[:, 1:-1, 1:-1]).sqrt()
+    redness, near = (blocks[:, 0] - blocks[:, 2])[:, 1:-1, 1:-1], floor.shape[1] * 2 // 3
+    warmer = mean(redness, slice(near, None)) - mean(redness, slice(near))  # from the key lamp
+    warmth = (warmer.clamp(-30, 30) / 3).exp()
     cover = 1 - floor.float().mean((1, 2))
-    return torch.stack([cover, level, shading, colour, mean(bump), mean(bump > 10), stray], dim=1)
+    measures = [cover, level, shading, colour, warmth, mean(bump), mean(bump > 10), stray]
+    return torch.stack(measures, dim=1)
 
 
 def familiar_ranges(measures: Tensor, earlier: Ranges | None = None) -> Ranges:

@@ -8,16 +8,22 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hps.core import camera
 from hps.core.camera import Floats
 from hps.core.objects import Attention, Distribution
 from hps.core.scene import Beliefs, Detection, Scene
-from hps.core.schema import CLEVR, RADIUS
+from hps.core.schema import CLEVR, FOCAL, RADIUS
+from hps.perception.detector import CELL
 from hps.perception.layout import lay_out
 
 if TYPE_CHECKING:
     from hps.core.scene import Map, Picture
 
+HOME_AXES = camera.basis(camera.HOME)
 LEAST_PRESENCE = 1e-3
+OUTLINE = np.array([5.9, 3.14, 5.0])
+"""The usual area of a cube's, a sphere's and a cylinder's outline, in squared radii."""
+MAGNIFIED = 1.35
 TWIN = 10.0
 """Proposals whose refined centres are closer than this many pixels are likely one object."""
 
@@ -54,6 +60,19 @@ def presence_of(found: Findings) -> Floats:
     twin = np.tril(apart < TWIN, -1).any(1)
     logit = 3.5 * np.log(found.support) + 1.7 * found.whole - 2.9 * np.log(found.error.mean(1))
     return np.asarray(1 / (1 + np.exp(10.5 + 6.0 * twin - logit)))
+
+
+def looks_magnified(found: Findings, frame: tuple[int, int]) -> bool:
+    """Whether the objects look larger than they could from CLEVR's camera, at their places."""
+    radii = np.array([RADIUS[size] for size in CLEVR["size"]])[
+        found.probabilities["size"].argmax(1)
+    ]
+    places = camera.unproject(found.voted, radii, camera.HOME, HOME_AXES, frame)
+    depths = (places - camera.HOME) @ HOME_AXES[2]
+    expected = found.probabilities["shape"] @ OUTLINE * (radii * FOCAL * frame[0] / depths) ** 2
+    ratios = sorted((found.attention.sum((1, 2)) * CELL**2 / expected)[presence_of(found) >= 0.5])
+    # The upper quartile, since a half-hidden object looks small.
+    return bool(ratios and ratios[(3 * len(ratios) - 1) // 4] > MAGNIFIED)
 
 
 def build_scene(
