@@ -89,3 +89,14 @@ def test_conversations_do_not_change_the_scene(agent):
     scene = doubtful(beliefs=CUBE_OR_CYLINDER)
     agent.start(scene).say("There are 2 cylinders.")
     assert agent.start(scene).say("How many cylinders?").answer == 1
+
+
+def test_a_false_caption_about_a_clear_picture(agent, benchmark_agent, samples):
+    path, record = samples[0]
+    assert all(entry["color"] != "yellow" for entry in record["objects"])
+    dialogue = "There is a yellow rubber sphere."
+    assert last_turn(agent, path, dialogue).status == "contradicted"
+    trusted = last_turn(benchmark_agent, path, dialogue)
+    assert (trusted.status, trusted.trace[0].primitive) == ("noted", "revise-reading")
+    assert trusted.confidence < 0.01
+    assert last_turn(benchmark_agent, path, dialogue + " / What color is it?").answer == "yellow"
