@@ -15,19 +15,19 @@ FURTHEST = 1.2
 def differences(seen: Scene, truth: Scene) -> list[str]:
     """Each fault in words. There is none if every object, attribute and both orders are right."""
     found = _match(seen, truth)
-    faults = [f"missed {_named(thing)}" for thing in truth.objects if thing not in found]
+    faults = [f"missed {thing.label}" for thing in truth.objects if thing not in found]
     faults += [
-        f"saw an extra {_named(thing)}" for thing in seen.objects if thing not in found.values()
+        f"saw an extra {thing.label}" for thing in seen.objects if thing not in found.values()
     ]
     for true, thing in found.items():
         wrong = [thing[a] for a in truth.schema if thing[a] != true[a]]
-        faults += [f"saw {_named(true)} as {value}" for value in wrong]
+        faults += [f"saw {true.label} as {value}" for value in wrong]
     for direction in ("left", "front"):
         for a, b in permutations(found, 2):
             if a in truth.related(b, direction) and found[a] not in seen.related(
                 found[b], direction
             ):
-                faults.append(f"did not see {_named(a)} as further {direction} than {_named(b)}")
+                faults.append(f"did not see {a.label} as further {direction} than {b.label}")
     return faults
 
 
@@ -51,7 +51,3 @@ def _match(seen: Scene, truth: Scene) -> dict[Object, Object]:
         if true not in found and thing not in found.values():
             found[true] = thing
     return found
-
-
-def _named(thing: Object) -> str:
-    return " ".join(thing[attribute] for attribute in thing.scene.schema)

@@ -1,4 +1,4 @@
-"""Writing a file so that an interruption leaves the old one whole."""
+"""Writing files so that nothing already there is lost."""
 
 from __future__ import annotations
 
@@ -10,6 +10,12 @@ from pathlib import Path
 from hps.core.errors import DataError
 
 StrPath = str | os.PathLike[str]
+
+
+def require_empty(folder: Path) -> None:
+    """Raise unless `folder` is absent or has nothing in it."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise DataError(f"{folder}: already exists and is not an empty folder; choose another")
 
 
 @contextmanager

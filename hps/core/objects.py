@@ -84,8 +84,13 @@ class Object:
         """The likeliest value of an attribute: `thing["color"]`."""
         return self.scene.classify(attribute, self.attention).best
 
+    @property
+    def label(self) -> str:
+        """All its values, such as "small red metal cube"."""
+        return " ".join(self[attribute] for attribute in self.scene.schema)
+
     def __repr__(self) -> str:
-        return f"<{' '.join(self[attribute] for attribute in self.scene.schema)} #{self.index}>"
+        return f"<{self.label} #{self.index}>"
 
 
 class Objects(tuple[Object, ...]):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 from hps.core.network import Network
@@ -27,7 +27,7 @@ class Turn:
     _reply: Callable[[], str] | str
     _run: Run | None = None
     _revision: Step | None = None
-    backend: str = field(default="hps")
+    backend: str = "hps"
 
     @cached_property
     def text(self) -> str:

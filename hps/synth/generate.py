@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from hps.core.errors import DataError, HpsError
-from hps.core.files import StrPath, replacing
+from hps.core.errors import HpsError
+from hps.core.files import StrPath, replacing, require_empty
 from hps.core.schema import OWN_SPLIT
 from hps.synth.dialogs import generate_dialog
 from hps.synth.records import to_record
@@ -48,8 +48,7 @@ def generate(
     if not all(16 <= side <= WIDEST for side in size):
         raise HpsError(f"a picture's sides are 16 to {WIDEST} pixels, not {size[0]}x{size[1]}")
     root = Path(folder)
-    if root.exists() and (not root.is_dir() or any(root.iterdir())):
-        raise DataError(f"{root}: already exists and is not an empty folder; choose another")
+    require_empty(root)
 
     def make(index: int) -> tuple[dict[str, Any], dict[str, Any]]:
         rng = np.random.default_rng([STREAM, seed, index])

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from hps.core.schema import CLEVR, HEIGHT, WIDTH
-from hps.perception.classifier import Classifier, CloseUps, close_ups
+from hps.perception.classifier import CloseUps, close_ups
 from hps.perception.detector import CELL, Detector
 from hps.training.attention import rough_attention
 from hps.training.corpus import Corpus
@@ -96,9 +96,6 @@ class DetectorLesson(Lesson):
 
 class ClassifierLesson(Lesson):
     """Attributes and centre from an imperfect attention map, and how good that map is."""
-
-    def __init__(self, network: Classifier, corpus: Corpus) -> None:
-        super().__init__(network, corpus)
 
     def loss(self, rng: np.random.Generator) -> Tensor:
         corpus = self.corpus

@@ -21,8 +21,10 @@ class Muon(torch.optim.Optimizer):
     def step(self, closure: Any = None) -> Any:
         for group in self.param_groups:
             for weight in group["params"]:
-                momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
-                momentum.lerp_(weight.grad, 0.07)
+                state = self.state[weight]
+                if not state:
+                    state["momentum"] = torch.zeros_like(weight)
+                momentum = state["momentum"].lerp_(weight.grad, 0.07)
                 update = weight.grad.lerp(momentum, 0.93).to(self.dtype).flatten(1)
                 weight.mul_(1 - group["lr"] * group["decay"])
                 weight.sub_(_orthogonalise(update).view(weight.shape), alpha=group["lr"])

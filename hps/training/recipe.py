@@ -13,7 +13,7 @@ import numpy as np
 import torch
 
 from hps.core.errors import DataError, HpsError
-from hps.core.files import StrPath, replacing
+from hps.core.files import StrPath, replacing, require_empty
 from hps.datasets.reading import read_json
 from hps.perception import familiarity
 from hps.perception.classifier import Classifier, ClassifierSizes
@@ -108,9 +108,8 @@ def _claim(root: Path, about: dict[str, object]) -> None:
             raise DataError(
                 f"{root}: holds another run, {earlier}; repeat its options or choose another folder"
             )
-    elif root.exists() and (not root.is_dir() or any(root.iterdir())):
-        raise DataError(f"{root}: already exists and is not an empty folder; choose another")
     else:
+        require_empty(root)
         with replacing(marker) as draft:
             draft.write_text(json.dumps(about), encoding="utf-8")
 
