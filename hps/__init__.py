@@ -20,7 +20,6 @@ from hps.core.errors import (
 )
 from hps.core.network import Call, Network, Variable
 from hps.core.objects import Attention, Attribute, Direction, Distribution, Object, Objects, Value
-from hps.core.plan import Step
 from hps.core.primitive import (
     Contradiction,
     Failure,
@@ -30,8 +29,9 @@ from hps.core.primitive import (
     Strained,
     primitive,
 )
-from hps.core.protocols import FreeForm, Perception
+from hps.core.protocols import Focus, FreeForm, Perception
 from hps.core.scene import Detection, Scene
+from hps.core.step import Step
 from hps.grammar import Construction, call
 from hps.memory import Memory
 
@@ -39,8 +39,8 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Agent", "Attention", "Attribute", "Call", "Construction", "Contradiction", "Conversation",
-    "DataError", "Detection", "Direction", "Distribution", "Failure", "FreeForm", "HpsError",
-    "Memory", "Network", "NetworkError", "NoReferent", "NotClevrScene", "NotUnderstood", "Object",
-    "Objects", "Perception", "PictureError", "Plugin", "PluginError", "Primitive", "Scene",
-    "Status", "Step", "Strained", "Turn", "Value", "Variable", "call", "primitive",
+    "DataError", "Detection", "Direction", "Distribution", "Failure", "Focus", "FreeForm",
+    "HpsError", "Memory", "Network", "NetworkError", "NoReferent", "NotClevrScene", "NotUnderstood",
+    "Object", "Objects", "Perception", "PictureError", "Plugin", "PluginError", "Primitive",
+    "Scene", "Status", "Step", "Strained", "Turn", "Value", "Variable", "call", "primitive",
 ]  # fmt: skip

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from hps.core.checking import overlay
@@ -19,7 +18,8 @@ from hps.core.scene import Scene
 from hps.core.schema import CLEVR
 from hps.dialogue.conversation import Conversation
 from hps.dialogue.turn import Turn
-from hps.grammar import Construction, Grammar
+from hps.grammar import Grammar
+from hps.plugins import Plugin, find_plugin
 from hps.primitives import BUILT_IN
 from hps.primitives.conventions import CONVENTIONS
 
@@ -27,16 +27,6 @@ if TYPE_CHECKING:
     from hps.core.scene import Picture
 
 __all__ = ["Agent", "Conversation", "Plugin", "Turn"]
-
-
-@dataclass(frozen=True)
-class Plugin:
-    """Additions to one agent. A primitive that has a built-in's name replaces it."""
-
-    primitives: Sequence[Primitive] = ()
-    words: Mapping[str, str] = field(default_factory=dict)
-    """New words or phrases, each with the known phrase that it means."""
-    constructions: Sequence[Construction] = ()
 
 
 class Agent:
@@ -51,19 +41,19 @@ class Agent:
         self,
         *,
         conventions: str = "default",
-        plugins: Iterable[Plugin] = (),
+        plugins: Iterable[Plugin | str] = (),
         perception: Perception | StrPath | None = None,
         freeform: FreeForm | None = None,
         device: str = "auto",
         readings: int = 8,
     ) -> None:
-        plugins = list(plugins)
+        if isinstance(plugins, str | Plugin):
+            raise PluginError("plugins is a list: put a single one in a list")
+        found = [find_plugin(plugin) for plugin in plugins]
         if conventions not in CONVENTIONS:
             raise HpsError(
                 f"conventions must be one of {', '.join(CONVENTIONS)}, not {conventions!r}"
             )
-        if not all(isinstance(plugin, Plugin) for plugin in plugins):
-            raise PluginError("plugins is a list of hps.Plugin(primitives=[...])")
         if not isinstance(perception, Perception | str | os.PathLike | None):
             raise HpsError("perception is a weights file, or an object with a `perceive` method")
         if not isinstance(freeform, FreeForm | None):
@@ -72,12 +62,12 @@ class Agent:
             raise HpsError(f"readings must be at least 1, not {readings}")
         self.conventions, self.freeform = CONVENTIONS[conventions], freeform
         self.device, self.readings = device, readings
-        added = (plugin.primitives for plugin in plugins)
+        added = (plugin.primitives for plugin in found)
         self.executor = Executor(overlay(BUILT_IN, self.conventions.primitives, *added), CLEVR)
         self.grammar = Grammar(
             CLEVR,
-            {word: known for plugin in plugins for word, known in plugin.words.items()},
-            [construction for plugin in plugins for construction in plugin.constructions],
+            {word: known for plugin in found for word, known in plugin.words.items()},
+            [construction for plugin in found for construction in plugin.constructions],
         )
         self._perception = perception
         self._loading = threading.Lock()
@@ -100,8 +90,18 @@ class Agent:
         """An utterance's network, without running it. Raises `NotUnderstood` if it has none."""
         return self.grammar.parse(utterance)
 
-    def start(self, picture: Any) -> Conversation:
-        """Begin a conversation about a path, bytes, a PIL image, an array or an `hps.Scene`."""
+    def start(self, picture: Any, caption: str | None = None) -> Conversation:
+        """Begin a conversation about a path, bytes, a PIL image, an array or an `hps.Scene`.
+
+        A caption is the first turn about a scene. About a photograph, it is only for the backend.
+        """
+        talk = self._open(picture)
+        talk.caption = caption
+        if caption is not None and talk.scene is not None:
+            talk.say(caption)
+        return talk
+
+    def _open(self, picture: Any) -> Conversation:
         if isinstance(picture, Scene):
             return Conversation(self, picture, picture.picture)
         from hps.core.pictures import load_picture

@@ -6,6 +6,7 @@ import copy
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple, overload
 
+from hps.core.drawable import Drawable
 from hps.core.network import Network, Variable
 from hps.core.objects import Attention, Object, Objects
 from hps.core.plan import Run
@@ -89,7 +90,7 @@ class Pending(NamedTuple):
     """The candidates that suit this memory's reading of the earlier turns."""
 
 
-class Memory(Sequence[Entry]):
+class Memory(Sequence[Entry], Drawable):
     """The turns so far, oldest first. Turns that failed are not in it."""
 
     __slots__ = ("earlier", "last", "mentioned", "pending", "said", "singled_out")

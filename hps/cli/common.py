@@ -11,6 +11,10 @@ from typing import Annotated
 import typer
 
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:1, mps, ...")]
+Plugins = Annotated[
+    list[str] | None,
+    typer.Option("--plugin", metavar="NAME", help="A plug-in that an installed package offers."),
+]
 Perception = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="Weights from `hps train`, in place of the shipped ones."),

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from typing import TYPE_CHECKING
 
+from hps.core.drawable import Drawable
 from hps.core.errors import NetworkError
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ class Call:
         return f"{self.output} = {self.primitive}({', '.join(map(_written, self.inputs))})"
 
 
-class Network:
+class Network(Drawable):
     """An immutable set of calls. Each variable is bound once, and exactly one goes unused: the
     `target`, which holds the answer. Iterating gives the calls in an order that can run."""
 

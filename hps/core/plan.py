@@ -3,24 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from operator import itemgetter
 from typing import Any
 
 from hps.core.network import Call, Network, Variable
-from hps.core.primitive import SUPPLIED, Failure, Kind, Primitive
-
-
-@dataclass(frozen=True)
-class Step:
-    """One primitive as it ran. `failure` says why it gave no output, if it gave none."""
-
-    primitive: str
-    kind: Kind
-    inputs: dict[str, Any]
-    output: Any
-    variable: str = ""
-    failure: Failure | None = None
+from hps.core.primitive import SUPPLIED, Failure, Primitive
+from hps.core.step import Step
 
 
 class Operation:
@@ -103,8 +91,10 @@ class Run:
             given = (self.values[slot] for slot in operation.inputs)
             inputs = dict(zip(primitive.parameters, given, strict=True))
             failure = self.failure if operation is self.failed else None
-            variable = str(operation.call.output)
-            steps.append(Step(primitive.name, primitive.kind, inputs, output, variable, failure))
+            call = operation.call
+            sources = tuple(str(x) if isinstance(x, Variable) else None for x in call.inputs)
+            name, kind = primitive.name, primitive.kind
+            steps.append(Step(name, kind, inputs, output, str(call.output), failure, sources))
             if failure:
                 break
         return steps

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, NamedTuple, Protocol, runtime_checkable
 
 from hps.core.errors import NotClevrScene
 
@@ -20,6 +20,17 @@ class Perception(Protocol):
         ...
 
 
+class Focus(NamedTuple):
+    """Where a free-form backend looked. The weights of each list add up to 1."""
+
+    rounds: Sequence[tuple[str, float]] = ()
+    """The caption and each earlier round."""
+    tokens: Sequence[Sequence[tuple[str, float]]] = ()
+    """The words of each of those rounds. Their weights add up to 1 over all rounds."""
+    objects: Sequence[tuple[tuple[float, float, float, float] | None, float]] = ()
+    """Regions, as left, top, right and bottom in shares of the picture, if they are known."""
+
+
 @runtime_checkable
 class FreeForm(Protocol):
     """Answers what the grammar or the perception cannot."""
@@ -28,6 +39,6 @@ class FreeForm(Protocol):
 
     def answer(
         self, picture: Picture, history: Sequence[tuple[str, str]], utterance: str
-    ) -> tuple[str, float]:
+    ) -> tuple[str, float] | tuple[str, float, Focus]:
         """An answer and its probability. `history` holds earlier utterances and their replies."""
         ...

@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hps.core.doubts import Doubt, Recount, Relabel, Reorder, combinations
+from hps.core.drawable import Drawable
 from hps.core.errors import HpsError
 from hps.core.objects import Attention, Distribution, Object, Objects, Point
 from hps.core.schema import CLEVR, OPPOSITE, Schema
@@ -36,7 +37,7 @@ class Detection(NamedTuple):
     presence: float = 1.0
 
 
-class Scene:
+class Scene(Drawable):
     """The objects of a picture or of a scene graph, as they most likely are.
 
     `look` classifies an attention map that belongs to no detection. Without it such a map takes

@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Sequence
 from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
 from hps.core.doubts import Relabel
+from hps.core.drawable import Drawable
 from hps.core.errors import HpsError, NotUnderstood
 from hps.core.network import Network
-from hps.core.plan import Step
 from hps.core.primitive import Status
 from hps.core.scene import Scene
+from hps.core.step import Step
 from hps.dialogue import replies
+from hps.dialogue.freeform import free_form_turn
 from hps.dialogue.readings import Answer, Outcome, Reading, advance, attempt, suspend, vote
 from hps.dialogue.turn import Turn
-from hps.grammar.lexicon import LONGEST
+from hps.grammar import LONGEST
 from hps.memory import Memory, Observation
 
 if TYPE_CHECKING:
@@ -33,11 +36,13 @@ REACH = 0.125
 """The share of questions that a misreading of the picture changes, measured on CLEVR-Dialog."""
 
 
-class Conversation:
+class Conversation(Drawable):
     """Made by `Agent.start`. Use each conversation from one thread at a time."""
 
     def __init__(self, agent: Agent, scene: Scene | None, picture: Picture | None) -> None:
         self.agent, self.picture = agent, picture
+        self.caption: str | None = None
+        """What a free-form backend is told about the picture before the first question."""
         self.turns: list[Turn] = []
         """Every turn so far, the failed ones too."""
         self._seen = scene
@@ -67,8 +72,11 @@ class Conversation:
         """The memory of the likeliest reading."""
         return self._readings[0].memory if self._readings else Memory()
 
-    def say(self, utterance: str) -> Turn:
-        """Make a statement, ask a question, or answer the agent's own question."""
+    def say(self, utterance: str, candidates: Sequence[str] | None = None) -> Turn:
+        """Make a statement, ask a question, or answer the agent's own question.
+
+        A free-form backend that takes the question chooses among `candidates`, if there are any.
+        """
         if not isinstance(utterance, str):
             raise HpsError(f"an utterance is a string, not {type(utterance).__name__}")
         try:
@@ -76,11 +84,10 @@ class Conversation:
                 raise NotUnderstood(f"Ask about the picture, in at most {LONGEST:,} characters.")
             turn = self._take(self.agent.parse(utterance), utterance)
         except NotUnderstood as error:
-            turn = self._free_form(utterance) or Turn(
+            turn = free_form_turn(self, utterance, candidates) or Turn(
                 utterance, Status.NOT_UNDERSTOOD, None, 0.0, None, str(error)
             )
-        self.turns.append(turn)
-        return turn
+        return self._kept(turn)
 
     def run(self, network: Network) -> Turn:
         """Take a network as the next turn. One that does not type-check raises `NetworkError`."""
@@ -88,8 +95,19 @@ class Conversation:
             raise HpsError(f"run takes an hps.Network, not {type(network).__name__}")
         if not self._readings:
             raise HpsError("a network needs a CLEVR-like scene to run on, and this picture is none")
-        self.turns.append(self._take(network, None))
-        return self.turns[-1]
+        return self._kept(self._take(network, None))
+
+    def fork(self) -> Conversation:
+        """A copy that goes on independently of this one."""
+        twin = copy.copy(self)
+        twin.turns, twin._history = [*self.turns], [*self._history]
+        return twin
+
+    def _kept(self, turn: Turn) -> Turn:
+        turn.scene = turn._run.values[0] if turn._run else self.scene
+        turn.picture = self.picture
+        self.turns.append(turn)
+        return turn
 
     def reveal(self, answer: Answer) -> None:
         """Give the true answer to the last question, for later turns to build on."""
@@ -186,16 +204,6 @@ class Conversation:
                     found.append(outcome)
                     to_beat = max(to_beat, outcome.weight)
         return found
-
-    def _free_form(self, utterance: str) -> Turn | None:
-        backend = self.agent.freeform
-        if backend is None or self.picture is None or not 0 < len(utterance.strip()) <= LONGEST:
-            return None
-        history = [(turn.utterance, turn.text) for turn in self.turns if turn.utterance]
-        answer, confidence = backend.answer(self.picture, history, utterance)
-        return Turn(
-            utterance, Status.ANSWERED, answer, confidence, None, answer, backend=backend.name
-        )
 
 
 def _revision(before: Scene, after: Scene) -> Step | None:

@@ -5,15 +5,22 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
+from hps.core.drawable import Drawable
 from hps.core.network import Network
-from hps.core.plan import Run, Step
+from hps.core.plan import Run
 from hps.core.primitive import Status
+from hps.core.protocols import Focus
+from hps.core.step import Step
 from hps.dialogue.readings import Answer
+
+if TYPE_CHECKING:
+    from hps.core.scene import Picture, Scene
 
 
 @dataclass(eq=False, repr=False)
-class Turn:
+class Turn(Drawable):
     """The reply and the trace are put together when they are first read."""
 
     utterance: str | None
@@ -28,6 +35,11 @@ class Turn:
     _run: Run | None = None
     _revision: Step | None = None
     backend: str = "hps"
+    focus: Focus | None = None
+    """Where a free-form backend looked, if it says."""
+    scene: Scene | None = None
+    """The reading of the picture that the trace is about."""
+    picture: Picture | None = None
 
     @cached_property
     def text(self) -> str:

@@ -1,0 +1,1 @@
+"""Backends for questions that the grammar or the CLEVR perception cannot handle."""

@@ -1,0 +1,1 @@
+"""Drawings of turns, networks, scenes and the memory."""
