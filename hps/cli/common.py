@@ -5,11 +5,17 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+import hps
+
+Conventions = Annotated[
+    str, typer.Option(help="default, or clevr-dialog for the benchmark's readings.")
+]
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:1, mps, ...")]
 Plugins = Annotated[
     list[str] | None,
@@ -19,6 +25,30 @@ Perception = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="Weights from `hps train`, in place of the shipped ones."),
 ]
+FreeForm = Annotated[
+    str | None,
+    typer.Option(
+        metavar="SPEC", help="A backend that guesses at photographs and at other questions."
+    ),
+]
+
+
+def make_agent(
+    conventions: str,
+    plugins: list[str] | None,
+    perception: Path | None,
+    freeform: str | None,
+    device: str,
+) -> hps.Agent:
+    """The agent that the options of `ask`, `chat` and `serve` describe."""
+    backend = import_module("hps.freeform").load(freeform, device) if freeform else None
+    return hps.Agent(
+        conventions=conventions,
+        plugins=plugins or (),
+        perception=perception,
+        freeform=backend,
+        device=device,
+    )
 
 
 @contextmanager

@@ -1,0 +1,30 @@
+"""`hps serve`."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+import hps
+from hps.cli.common import Conventions, Device, FreeForm, Perception, Plugins, make_agent
+
+
+def serve(
+    host: Annotated[
+        str, typer.Option(help="The address to listen on. There is no login: keep it private.")
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
+    conventions: Conventions = "default",
+    plugins: Plugins = None,
+    perception: Perception = None,
+    freeform: FreeForm = None,
+    device: Device = "auto",
+) -> None:
+    """Serve the web demonstration and its JSON API. End it with Ctrl-C."""
+    if not (find_spec("fastapi") and find_spec("uvicorn")):
+        raise hps.HpsError('serve needs the web extra: in a clone of hps, pip install ".[web]"')
+    agent = make_agent(conventions, plugins, perception, freeform, device)
+    import_module("hps.web").serve(agent, host, port)
