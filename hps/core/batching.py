@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -10,6 +9,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from hps.core.errors import PictureError
+from hps.core.machine import cores
 from hps.core.pictures import load_picture
 from hps.core.scene import Scene
 
@@ -32,7 +32,7 @@ def decoded_batches(sources: Iterable[Any]) -> Iterator[list[tuple[Any, Decoded]
     if len(first) < 2:
         yield [(source, _decode(source)) for source in first]
         return
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool:
+    with ThreadPoolExecutor(min(cores(), MOST_THREADS)) as pool:
         ahead: deque[tuple[Any, Future[Decoded]]] = deque(
             (x, pool.submit(_decode, x)) for x in first
         )

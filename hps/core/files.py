@@ -18,6 +18,19 @@ def require_empty(folder: Path) -> None:
         raise DataError(f"{folder}: already exists and is not an empty folder; choose another")
 
 
+def require_writable(path: StrPath) -> None:
+    """Raise now if `path` could not be written at the end of a long job."""
+    import tempfile
+
+    target = Path(path).absolute()
+    if target.is_dir():
+        raise DataError(f"{path}: cannot write: Is a directory")
+    try:
+        tempfile.TemporaryFile(dir=next(filter(Path.exists, target.parents))).close()
+    except OSError as error:
+        raise DataError(f"{path}: cannot write: {error.strerror}") from error
+
+
 @contextmanager
 def replacing(path: StrPath) -> Iterator[Path]:
     """Give a temporary path that takes the place of `path` when the block ends well."""

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from hps.datasets.clevr import read_records, read_scenes
-from hps.datasets.clevr_dialog import Dialog, PictureDialogs, Round, read_dialogs
+from hps.datasets.clevr import read_records, read_scenes, stream_records
+from hps.datasets.clevr_dialog import Dialog, PictureDialogs, Round, read_dialogs, stream_dialogs
+from hps.datasets.clevr_questions import stream_questions
 
 SAMPLES = Path(__file__).with_name("samples")
 """Bundled renders of our own: images/, scenes.json and dialogs.json."""
@@ -23,4 +24,7 @@ __all__ = [
     "read_records",
     "read_scenes",
     "sample_picture",
+    "stream_dialogs",
+    "stream_questions",
+    "stream_records",
 ]

@@ -2,28 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from hps.core.errors import DataError
 from hps.core.files import StrPath
 from hps.core.scene import Scene
-from hps.datasets.reading import file_name, read_json
+from hps.datasets.reading import file_name, stream_json
+
+NO_SCENE = "there is no scene for this picture"
+TWO_SCENES = "there are two different scenes for this picture"
+
+
+def stream_records(path: StrPath) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each scene record with its picture's file name, since indices repeat across splits."""
+    return stream_json(path, "scenes", "CLEVR scene", lambda entry: (file_name(entry), entry))
 
 
 def read_records(path: StrPath) -> dict[str, dict[str, Any]]:
-    """The scene records by picture file name, since indices repeat across splits."""
-    content = read_json(path)
-    entries = content.get("scenes") if isinstance(content, dict) else content
-    if not isinstance(entries, list) or not entries:
-        raise DataError(f'{path}: not a CLEVR scene file: it has no list of "scenes"')
+    """The scene records by picture file name."""
     records: dict[str, dict[str, Any]] = {}
-    for number, entry in enumerate(entries):
-        try:
-            if records.setdefault(name := file_name(entry), entry) != entry:
-                raise DataError(f"an earlier, different scene is also for {name}")
-        except DataError as error:
-            raise DataError(f"{path}: scene {number}: {error}") from None
+    for name, record in stream_records(path):
+        if records.setdefault(name, record) != record:
+            raise DataError(f"{path}: {name}: {TWO_SCENES}")
     return records
 
 
@@ -33,7 +34,7 @@ def read_scenes(path: StrPath, names: Collection[str] | None = None) -> dict[str
     for name in records if names is None else names:
         try:
             if name not in records:
-                raise DataError("there is no scene for this picture")
+                raise DataError(NO_SCENE)
             scenes[name] = Scene.from_clevr(records[name])
         except DataError as error:
             raise DataError(f"{path}: {name}: {error}") from None

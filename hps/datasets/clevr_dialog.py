@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from hps.core.errors import DataError
 from hps.core.files import StrPath
-from hps.datasets.reading import file_name, read_json
-
-UNKNOWN = "unknown"
+from hps.datasets.reading import UNKNOWN, answer_of, field, file_name, stream_json
 
 
 class Round(NamedTuple):
     question: str
-    answer: str | int
+    answer: str | int | None
+    """None in a test split."""
     family: str
     distance: str
     """How many turns back the question refers: a number, "none", "all" or "unknown"."""
 
 
 class Dialog(NamedTuple):
-    caption: str
+    caption: str | None
+    """None for a question that stands alone."""
     rounds: list[Round]
 
 
@@ -30,46 +30,26 @@ class PictureDialogs(NamedTuple):
     dialogs: list[Dialog]
 
 
+def stream_dialogs(path: StrPath) -> Iterator[PictureDialogs]:
+    """The entries of a file, one at a time."""
+    return stream_json(path, "dialogs", "CLEVR-Dialog", _entry)
+
+
 def read_dialogs(path: StrPath) -> list[PictureDialogs]:
-    content = read_json(path)
-    if not isinstance(content, list):
-        raise DataError(
-            f"{path}: not a CLEVR-Dialog file, which is a list with an entry for each picture"
-        )
-    entries = []
-    for number, entry in enumerate(content):
-        try:
-            name = file_name(entry)
-            dialogs = [_dialog(dialog) for dialog in _field(entry, "dialogs", list)]
-        except DataError as error:
-            raise DataError(f"{path}: entry {number}: {error}") from None
-        entries.append(PictureDialogs(name, str(entry.get("split", "")), dialogs))
-    return entries
+    return list(stream_dialogs(path))
 
 
-def _field(record: Any, key: str, *types: type) -> Any:
-    value = record.get(key) if isinstance(record, dict) else None
-    if not isinstance(value, types):
-        wanted = " or ".join(kind.__name__ for kind in types)
-        raise DataError(f'"{key}" is missing' if value is None else f'"{key}" must be a {wanted}')
-    return value
+def _entry(entry: Any) -> PictureDialogs:
+    name, dialogs = file_name(entry), field(entry, "dialogs", list)
+    return PictureDialogs(name, str(entry.get("split", "")), [_dialog(each) for each in dialogs])
 
 
 def _dialog(dialog: Any) -> Dialog:
     rounds = []
-    for number, asked in enumerate(_field(dialog, "dialog", list)):
-        question, answer = _field(asked, "question", str), _field(asked, "answer", str, int, float)
-        family = str(asked.get("template") or UNKNOWN)
-        rounds.append(Round(question, _answer(answer), family, _distance(dialog, number, family)))
-    return Dialog(_field(dialog, "caption", str), rounds)
-
-
-def _answer(given: str | float) -> str | int:
-    if isinstance(given, bool):
-        return "yes" if given else "no"
-    text = str(given).strip().lower()
-    whole = text.removesuffix(".0")
-    return int(whole) if whole.isdecimal() and len(whole) < 10 else text
+    for number, asked in enumerate(field(dialog, "dialog", list)):
+        question, family = field(asked, "question", str), str(asked.get("template") or UNKNOWN)
+        rounds.append(Round(question, answer_of(asked), family, _distance(dialog, number, family)))
+    return Dialog(field(dialog, "caption", str), rounds)
 
 
 def _distance(dialog: Any, number: int, family: str) -> str:

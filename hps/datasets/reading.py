@@ -1,13 +1,22 @@
-"""Reading a JSON file, with errors that name it."""
+"""Reading JSON files, whole or entry by entry, with errors that name them."""
 
 from __future__ import annotations
 
+import io
 import json
+import re
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, TypeVar
+
+import ijson  # type: ignore[import-untyped, unused-ignore]
 
 from hps.core.errors import DataError
 from hps.core.files import StrPath
+
+T = TypeVar("T")
+UNKNOWN = "unknown"
 
 
 def read_json(path: StrPath) -> Any:
@@ -19,11 +28,57 @@ def read_json(path: StrPath) -> Any:
         raise DataError(f"{path}: not valid JSON: {error}") from error
 
 
+def stream_json(path: StrPath, key: str, kind: str, read: Callable[[Any], T]) -> Iterator[T]:
+    """`read` of each entry of a list, which is the whole file or stands under `key`.
+
+    Only one entry is in memory at a time. `kind` is what errors call such a file.
+    """
+    number = -1
+    try:
+        with open(path, "rb") as file:
+            head = file.peek()
+            encoding = json.detect_encoding(head)
+            opening = head.decode(encoding, "ignore").lstrip()
+            prefix = "item" if opening.startswith("[") else f"{key}.item"
+            text = io.TextIOWrapper(file, encoding, newline="")
+            utf8 = SimpleNamespace(read=lambda size: text.read(size).encode())
+            for number, entry in enumerate(ijson.items(utf8, prefix, use_float=True)):  # noqa: B007
+                yield read(entry)
+    except DataError as error:
+        raise DataError(f"{path}: entry {number}: {error}") from None
+    except OSError as error:
+        raise DataError(f"{path}: {error.strerror}") from error
+    except (ijson.JSONError, ValueError, RecursionError) as error:
+        cause = re.split(r"\.?(?:\n|\\n)", str(error).removeprefix("b'"))[0]  # not its excerpt
+        where = f", after entry {number}" if number >= 0 else ""
+        raise DataError(f"{path}: not valid JSON: {cause}{where}") from error
+    if number < 0:
+        raise DataError(f'{path}: not a {kind} file: it has no list of "{key}"')
+
+
+def field(record: Any, key: str, *types: type) -> Any:
+    """A record's value under `key`, which must be of one of the types."""
+    value = record.get(key) if isinstance(record, dict) else None
+    if not isinstance(value, types):
+        wanted = " or ".join(kind.__name__ for kind in types)
+        raise DataError(f'"{key}" is missing' if value is None else f'"{key}" must be a {wanted}')
+    return value
+
+
+def answer_of(record: Any) -> str | int:
+    """A record's answer as an agent gives it: a number, or a word in lower case."""
+    text = str(field(record, "answer", str, int, float)).strip().lower()
+    whole = text.removesuffix(".0")
+    if whole.isdecimal() and len(whole) < 10:
+        return int(whole)
+    return {"true": "yes", "false": "no"}.get(text, text)
+
+
 def file_name(entry: Any) -> str:
     """An entry's picture, which must lie in the folder that the user names."""
     name = entry.get("image_filename") if isinstance(entry, dict) else None
     if not isinstance(name, str) or not name:
         raise DataError('it has no "image_filename"')
-    if Path(name).anchor or ".." in Path(name).parts:
+    if (path := Path(name)).anchor or ".." in path.parts or "\0" in name:
         raise DataError(f'"image_filename" must stay inside the picture folder, unlike {name!r}')
     return name

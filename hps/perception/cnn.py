@@ -58,6 +58,8 @@ class CnnPerception:
             raise HpsError(f"no attribute {unknown.pop()!r}: choose from {', '.join(CLEVR)}")
         self.device = choose_device(device)
         half = has_bfloat16(self.device) if half is None else half
+        self.machinery = (self.device.type, half)
+        """What, besides the weights, decides the last digits of a probability."""
         loaded = Weights.load(SHIPPED if weights is None else weights)
         self.detector, self.classifier = loaded.detector, loaded.classifier
         self.familiar = loaded.familiar

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import random
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +14,7 @@ from PIL import Image
 
 from hps.core.errors import HpsError
 from hps.core.files import StrPath, replacing, require_empty
+from hps.core.machine import cores
 from hps.core.schema import OWN_SPLIT
 from hps.synth.dialogs import generate_dialog
 from hps.synth.records import to_record
@@ -68,7 +68,7 @@ def generate(
         replacing(root / "dialogs.json") as dialogs_path,
         scenes_path.open("w", encoding="utf-8") as scenes_file,
         dialogs_path.open("w", encoding="utf-8") as dialogs_file,
-        ThreadPoolExecutor(os.cpu_count()) as pool,
+        ThreadPoolExecutor(cores()) as pool,
     ):
         scenes_file.write(f'{{"info": {json.dumps(info)}, "scenes": [')
         dialogs_file.write("[")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import partial
@@ -14,6 +13,7 @@ import torch
 
 from hps.core.errors import DataError, HpsError
 from hps.core.files import StrPath, replacing, require_empty
+from hps.core.machine import cores
 from hps.datasets.reading import read_json
 from hps.perception import familiarity
 from hps.perception.classifier import Classifier, ClassifierSizes
@@ -75,7 +75,7 @@ def train(
 
     examples = own + [partial(rendered_example, recipe.seed, n) for n in range(recipe.renders)]
     corpus = Corpus(root / "corpus", len(examples))
-    corpus.fill(examples, os.cpu_count() or 1, lambda done: progress("pictures", done, len(corpus)))
+    corpus.fill(examples, cores(), lambda done: progress("pictures", done, len(corpus)))
     if not corpus.areas[:, 1:].any():
         raise HpsError("there is nothing to learn from: no picture shows an object")
 

@@ -1,0 +1,68 @@
+"""The two benchmarks."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import replace
+from typing import Any
+
+from hps.bench.report import Report
+from hps.bench.runner import run
+from hps.bench.task import Options, Task
+from hps.core.errors import HpsError
+from hps.core.files import StrPath
+from hps.datasets import SAMPLES, stream_dialogs, stream_questions
+
+CLEVR = Task("clevr", "default", ("family", "answer", "status", "confidence"))
+CLEVR_DIALOG = Task("clevr-dialog", "clevr-dialog", ("family", "round", "distance", "confidence"))
+HISTORIES = ("own", "true")
+FOR_THE_AGENT = ("plugins", "perception", "device", "readings")
+
+
+def clevr_dialog(
+    dialogs: StrPath | None = None,
+    images: StrPath | None = None,
+    scenes: StrPath | None = None,
+    *,
+    history: str = "own",
+    **options: Any,
+) -> Report:
+    """Score an agent on a CLEVR-Dialog file or, with no files, on our bundled samples.
+
+    With `images` the agent sees pixels alone, and `scenes` only serves to attribute errors.
+    With `history="true"` it is told each true answer after giving its own. `options` are the
+    fields of `Options`, and the agent's `plugins` (by name), `perception`, `device` and `readings`.
+    """
+    if history not in HISTORIES:
+        raise HpsError(f"history is {' or '.join(HISTORIES)}, not {history!r}")
+    if dialogs is None:
+        if images is not None or scenes is not None:
+            raise HpsError("pictures or scenes need the dialogs about them: give --dialogs too")
+        dialogs, images, scenes = (
+            SAMPLES / name for name in ("dialogs.json", "images", "scenes.json")
+        )
+    task, rest = _sorted_out(replace(CLEVR_DIALOG, images=images, history=history), options)
+    return run(task, dialogs, stream_dialogs(dialogs), scenes, rest)
+
+
+def clevr(
+    questions: StrPath, images: StrPath | None = None, scenes: StrPath | None = None, **options: Any
+) -> Report:
+    """Score an agent on a CLEVR or CLEVR-Humans file, each question in a fresh conversation.
+
+    The other arguments are those of `clevr_dialog`. A test split needs `predictions`.
+    """
+    task, rest = _sorted_out(replace(CLEVR, images=images), options)
+    return run(task, questions, stream_questions(questions), scenes, rest)
+
+
+def _sorted_out(task: Task, options: dict[str, Any]) -> tuple[Task, Options]:
+    given = {name: options.pop(name) for name in FOR_THE_AGENT if name in options}
+    if given and options.get("agent"):
+        raise HpsError(f"give {', '.join(given)} to your own agent, when you make it")
+    plugins = given.pop("plugins", None) or ()
+    if isinstance(plugins, str) or not all(isinstance(name, str) for name in plugins):
+        raise HpsError("plugins is a list of names; for an hps.Plugin, give an agent of your own")
+    if not isinstance(given.get("perception"), str | os.PathLike | None):
+        raise HpsError("perception is a weights file; for an object, give an agent of your own")
+    return replace(task, plugins=tuple(plugins), **given), Options(**options)

@@ -1,0 +1,97 @@
+"""Sharing a run among the processes that torchrun starts, on one machine or several.
+
+They exchange JSON through torchrun's key-value store, so they need no shared disk.
+"""
+
+from __future__ import annotations
+
+import os
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from datetime import timedelta
+from itertools import count
+
+from hps.bench.tally import Result
+from hps.core.errors import HpsError
+
+PATIENCE = timedelta(days=1)
+"""How long to wait for another rank. If that one fails, torchrun ends this one."""
+
+_runs = count()
+
+
+def launched_rank() -> int | None:
+    """This process's rank, if torchrun started it."""
+    return int(os.environ["RANK"]) if "TORCHELASTIC_RUN_ID" in os.environ else None
+
+
+class Alone:
+    """A run that is not shared."""
+
+    rank, size, neighbours = 0, 1, 1
+
+    def device(self, wanted: str) -> str:
+        return wanted
+
+    def agree(self, identity: str) -> None:
+        """Make sure that every rank runs the same thing."""
+
+    def gather(
+        self, mine: Iterable[Result], chunks: int, progress: Callable[[int], None]
+    ) -> Iterator[Result]:
+        """Every chunk's result in order, given this rank's. `progress` counts the pictures."""
+        done = 0
+        for result in mine:
+            progress(done := done + result.tally.pictures)
+            yield result
+
+    def part(self) -> None:
+        """Wait until rank 0 has written its files."""
+
+
+class Ranks(Alone):
+    def __init__(self) -> None:
+        from torch.distributed import PrefixStore, rendezvous  # type: ignore[attr-defined]
+
+        try:
+            store, self.rank, self.size = next(rendezvous("env://", timeout=PATIENCE))
+        except (ValueError, RuntimeError) as error:
+            raise HpsError(f"a distributed run must be started by torchrun: {error}") from error
+        attempt = os.environ.get("TORCHELASTIC_RESTART_COUNT")
+        self._store = PrefixStore(f"hps/{attempt}/{next(_runs)}", store)
+        self.neighbours = int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+
+    def device(self, wanted: str) -> str:
+        """A GPU of this rank's own, unless one was named."""
+        import torch
+
+        if wanted in ("auto", "cuda") and torch.cuda.is_available():
+            return f"cuda:{int(os.environ.get('LOCAL_RANK', 0)) % torch.cuda.device_count()}"
+        return wanted
+
+    def agree(self, identity: str) -> None:
+        self._store.set(f"identity/{self.rank}", identity)
+        for rank in range(self.size):
+            if self._store.get(f"identity/{rank}").decode() != identity:
+                raise HpsError(
+                    f"ranks {self.rank} and {rank} differ in their files, options or version of hps"
+                )
+
+    def gather(
+        self, mine: Iterable[Result], chunks: int, progress: Callable[[int], None]
+    ) -> Iterator[Result]:
+        for number, result in zip(range(self.rank, chunks, self.size), mine, strict=True):
+            self._store.set(f"chunk/{number}", zlib.compress(result.to_json().encode()))  # type: ignore[arg-type]
+            progress(self._store.add("pictures", result.tally.pictures))
+        for number in range(chunks):
+            packed = self._store.get(f"chunk/{number}")
+            progress(self._store.add("pictures", 0))
+            yield Result.from_json(zlib.decompress(packed))
+
+    def part(self) -> None:
+        # Rank 0 may be the store's host, so it leaves last.
+        if self.rank:
+            self._store.wait(["done/0"])
+        self._store.set(f"done/{self.rank}", "")
+        if not self.rank:
+            self._store.wait([f"done/{rank}" for rank in range(self.size)])

@@ -1,0 +1,85 @@
+"""Spreading chunks over processes, each with its own agent on one thread."""
+
+from __future__ import annotations
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Generator, Iterable
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from functools import cache
+
+from hps.bench.cases import Case
+from hps.bench.examiner import Examiner
+from hps.bench.journal import Journal
+from hps.bench.tally import Result
+from hps.bench.task import Task
+from hps.core.errors import HpsError
+from hps.core.machine import cores
+
+MOST_ON_A_GPU = 8
+"""Each process takes its own share of a GPU's memory."""
+
+Job = tuple[int, list[Case], Journal | None]
+
+
+def usual_workers(task: Task, neighbours: int) -> int:
+    """One to a core, of this process's share among `neighbours` on the machine."""
+    share = max(cores() // neighbours, 1)
+    if share > MOST_ON_A_GPU and task.images is not None:
+        from hps.perception.device import choose_device
+
+        if choose_device(task.device).type != "cpu":
+            return MOST_ON_A_GPU
+    return share
+
+
+def examine_all(examiner: Examiner, jobs: Iterable[Job], workers: int) -> Generator[Result]:
+    """The result of each job, in order. Only a few jobs are in memory at a time."""
+    if workers <= 1:
+        yield from (examiner.examine(*job) for job in jobs)
+        return
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start)
+    ahead: deque[Future[Result]] = deque()
+    try:
+        for job in jobs:
+            ahead.append(pool.submit(_examine, examiner.task, job))
+            if len(ahead) >= 3 * workers:
+                yield ahead.popleft().result()
+        while ahead:
+            yield ahead.popleft().result()
+    except BrokenProcessPool as error:
+        raise HpsError(
+            "a worker process died, perhaps for lack of memory: run again, with fewer --workers"
+        ) from error
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C, the chunk in hand is finished
+    for library in ("OMP", "MKL", "OPENBLAS"):
+        os.environ[f"{library}_NUM_THREADS"] = "1"
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _examine(task: Task, job: Job) -> Result:
+    return _examiner(task).examine(*job)
+
+
+@cache
+def _examiner(task: Task) -> Examiner:
+    if task.images is not None:
+        import torch
+
+        torch.set_num_threads(1)
+    return Examiner(task, task.make_agent())
