@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import json
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -10,54 +11,88 @@ from typing import Annotated
 import typer
 
 import hps
-from hps.cli.common import Device, Perception
+from hps.cli.common import Conventions, Device, FreeForm, Perception, Plugins, make_agent
 
-Conventions = Annotated[
-    str, typer.Option(help="default, or clevr-dialog for the benchmark's readings.")
+Caption = Annotated[
+    str | None, typer.Option(metavar="TEXT", help="A statement about the picture, to begin with.")
 ]
+Explain = Annotated[bool, typer.Option("--explain", help="Print the steps behind each reply.")]
 DOUBTFUL = 0.9
 """An answer below this confidence says so."""
 
 
 def ask(
-    image: Annotated[Path, typer.Argument(help="A CLEVR-like picture.")],
+    image: Annotated[Path, typer.Argument(help="A CLEVR-like picture, or any with --freeform.")],
     utterances: Annotated[
         list[str], typer.Argument(help="Statements and questions, each in quotes.")
     ],
+    explain: Explain = False,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print the conversation and its traces as JSON.")
+    ] = False,
+    export: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw it all in an .html or .svg file.")
+    ] = None,
+    caption: Caption = None,
     conventions: Conventions = "default",
+    plugins: Plugins = None,
     perception: Perception = None,
+    freeform: FreeForm = None,
     device: Device = "auto",
 ) -> None:
     """Say things about a picture in turn, and print a reply to each."""
-    talk = hps.Agent(conventions=conventions, perception=perception, device=device).start(image)
+    talk = make_agent(conventions, plugins, perception, freeform, device).start(image, caption)
     for utterance in utterances:
-        print(_reply(talk.say(utterance)))
+        talk.say(utterance)
+    if as_json:
+        from hps.viz import to_json
+
+        print(json.dumps(to_json(talk), indent=2))
+    elif explain:
+        print("\n\n".join(f"> {turn.utterance}\n{_reply(turn, True)}" for turn in talk.turns))
+    else:
+        print("\n".join(_reply(turn, False) for turn in talk.turns))
+    if export:
+        talk.export(export)
 
 
 def chat(
     image: Annotated[
         Path | None, typer.Argument(help="A CLEVR-like picture; by default, a sample.")
     ] = None,
+    explain: Explain = False,
+    caption: Caption = None,
     conventions: Conventions = "default",
+    plugins: Plugins = None,
     perception: Perception = None,
+    freeform: FreeForm = None,
     device: Device = "auto",
 ) -> None:
     """Hold a conversation about a picture. End it with "quit" or Ctrl-D."""
     from hps.datasets import sample_picture
 
     image = image or sample_picture()
-    talk = hps.Agent(conventions=conventions, perception=perception, device=device).start(image)
+    talk = make_agent(conventions, plugins, perception, freeform, device).start(image, caption)
     if interactive := sys.stdin.isatty():
         with contextlib.suppress(ImportError):
             import readline  # noqa: F401 (gives `input` line editing and history)
-        print(f'Looking at {image}\nTry "What color is the leftmost thing?". Type "quit" to end.')
+        hint = "" if talk.scene is None else 'Try "What color is the leftmost thing?". '
+        print(f'Looking at {image}\n{hint}Type "quit" to end.')
+    for turn in talk.turns:
+        print(_reply(turn, explain), flush=True)
     with contextlib.suppress(EOFError):
         while (line := input("> " if interactive else "").strip()).lower() not in ("quit", "exit"):
             if line:
-                print(_reply(talk.say(line)), flush=True)
+                print(_reply(talk.say(line), explain), flush=True)
 
 
-def _reply(turn: hps.Turn) -> str:
+def _reply(turn: hps.Turn, explain: bool) -> str:
+    if explain:
+        from hps.viz import to_text
+
+        return f"{turn.text}\n{to_text(turn)}"
+    if turn.backend != "hps":
+        return f"{turn.text} (a guess by {turn.backend}, not reasoned)"
     if turn.status is hps.Status.ANSWERED and turn.confidence < DOUBTFUL:
         return f"{turn.text} ({turn.confidence:.0%} sure)"
     return turn.text
