@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from importlib import import_module
 from importlib.util import find_spec
 from typing import Annotated
 
@@ -26,5 +25,6 @@ def serve(
     """Serve the web demonstration and its JSON API. End it with Ctrl-C."""
     if not (find_spec("fastapi") and find_spec("uvicorn")):
         raise hps.HpsError('serve needs the web extra: in a clone of hps, pip install ".[web]"')
-    agent = make_agent(conventions, plugins, perception, freeform, device)
-    import_module("hps.web").serve(agent, host, port)
+    from hps import web
+
+    web.serve(make_agent(conventions, plugins, perception, freeform, device), host, port)

@@ -38,16 +38,20 @@ def lay_out(feeders: Mapping[int, Sequence[int]], width: float, height: float) -
     rows: list[dict[int, float]] = [{max(feeders): 0.0}]
     links: list[tuple[int, int, int, float]] = []
     for row in range(1, max(level.values()) + 1):
+        fed = {below: feeders[below] if room(below, row - 1) else [below] for below in rows[-1]}
+        ports: dict[int, list[float]] = {}
         wanted: dict[int, list[float]] = {}
-        for below, x in rows[-1].items():
-            sources = feeders[below] if room(below, row - 1) else [below]
-            for place, source in enumerate(sources):
-                port = x + room(below, row - 1) * ((place + 0.5) / len(sources) - 0.5) / 2
+        for below, sources in fed.items():
+            shares = ((place + 0.5) / len(sources) - 0.5 for place in range(len(sources)))
+            ports[below] = [rows[-1][below] + room(below, row - 1) * share / 2 for share in shares]
+            for source, port in zip(sources, ports[below], strict=True):
                 wanted.setdefault(source, []).append(port)
-                links.append((row, source, below, port))
         order = sorted(wanted, key=lambda card: fmean(wanted[card]))
         spread = _spread([fmean(wanted[card]) for card in order], [room(c, row) for c in order])
         rows.append(dict(zip(order, spread, strict=True)))
+        for below, sources in fed.items():  # wires arrive in the order of their sources, uncrossed
+            arrivals = zip(sorted(sources, key=rows[-1].__getitem__), ports[below], strict=True)
+            links += [(row, source, below, port) for source, port in arrivals]
 
     spans = [(x, room(card, n) / 2 or 2) for n, row in enumerate(rows) for card, x in row.items()]
     left = min(x - half for x, half in spans)
