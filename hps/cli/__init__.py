@@ -8,14 +8,16 @@ from typing import Annotated
 import typer
 
 import hps
-from hps.cli import bench, make, talk
+from hps.cli import bench, make, serve, talk, visdial
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(talk.ask)
 app.command()(talk.chat)
+app.command()(serve.serve)
 app.command()(make.generate)
 app.command()(make.train)
 app.add_typer(bench.app, name="bench")
+app.add_typer(visdial.app, name="visdial")
 
 
 def _show_version(wanted: bool) -> None:

@@ -33,7 +33,12 @@ class Focus(NamedTuple):
 
 @runtime_checkable
 class FreeForm(Protocol):
-    """Answers what the grammar or the perception cannot."""
+    """Answers what the grammar or the perception cannot.
+
+    `answer` may name two more parameters. With `caption`, a string or None, it gets the dialog as
+    VisDial has it: the caption apart, and bare answers in the history, empty after a statement.
+    With `candidates`, a list of strings or None, it can be asked to choose one of them.
+    """
 
     name: str
 

@@ -1,0 +1,95 @@
+"""From nothing to a small trained model, on CLEVR dialogs of our own making."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from hps.core.errors import DataError, HpsError
+from hps.core.files import StrPath, require_empty
+from hps.datasets import read_records
+from hps.datasets.features import open_features
+from hps.datasets.reading import read_json
+from hps.datasets.visdial import Dialog, Round, read_visdial, write_json, write_visdial
+from hps.freeform.extractors import ClevrObjects
+from hps.freeform.mgscrn.checkpoint import Checkpoint
+from hps.freeform.mgscrn.config import Config
+from hps.synth.dialogs import generate_dialog
+from hps.synth.generate import generate
+from hps.visdial import Progress, silent
+from hps.visdial.corpus import Corpus
+from hps.visdial.extraction import extract_features
+from hps.visdial.metrics import measure
+from hps.visdial.options import Sampler
+from hps.visdial.pictures import find_pictures
+from hps.visdial.ranking import SHUFFLES, ranked_by, scores_of
+from hps.visdial.recipe import Recipe
+from hps.visdial.team import Team
+from hps.visdial.training import train, untrained
+
+CONFIG = Config(width=64, heads=4, layers=1, embedding=32, dropout=0.0, normalise="none")
+RECIPE = Recipe(epochs=6, rate=2e-3, milestones=(4, 5), least_count=1, parts=1)
+DIALOGS = 16
+HELD_OUT = 5
+"""One picture in so many is kept for testing, with one dialog."""
+
+
+def learn_clevr(
+    folder: StrPath, team: Team, pictures: int, seed: int = 0, progress: Progress = silent
+) -> tuple[Path, dict[str, float]]:
+    """Render, perceive, train and test. Running again goes on after the last finished stage.
+
+    Gives the checkpoint, and its accuracy on other pictures: as they are, and with each shuffle.
+    """
+    if team.size > 1 or pictures < 2 * HELD_OUT:
+        raise HpsError(f"this takes one process, and at least {2 * HELD_OUT} pictures")
+    root, plan = Path(folder), {"format": 1, "pictures": pictures, "seed": seed}
+    if not (root / "plan.json").exists():
+        require_empty(root)
+        write_json(root / "plan.json", plan)
+    elif (begun := read_json(root / "plan.json")) != plan:
+        raise DataError(f"{root}: was begun with {begun}; choose another folder")
+    if not (renders := root / "renders").exists():
+        shutil.rmtree(draft := root / "renders.part", ignore_errors=True)
+        generate(
+            draft,
+            pictures,
+            seed=seed,
+            dialogs=0,
+            progress=lambda n: progress("renders", n, pictures),
+        )
+        draft.rename(renders)
+    if not (root / "features.h5").exists():
+        found, extract = find_pictures([renders / "images"]), ClevrObjects(str(team.device))
+        extract_features(found, root / "features.h5", extract, team, progress)
+    if not (root / "val.json").exists():
+        records, rng = list(read_records(renders / "scenes.json").values()), Random(seed)
+        taught = _dialogs(records[pictures // HELD_OUT :] * DIALOGS, rng)
+        tested = _dialogs(records[: pictures // HELD_OUT], rng)
+        write_visdial(root / "train.json", taught, "train")
+        write_visdial(root / "val.json", Sampler(taught + tested).complete(tested, seed), "val")
+
+    features = open_features(root / "features.h5")
+    corpus, val = (Corpus(read_visdial(root / f"{x}.json"), features) for x in ("train", "val"))
+    path = train(root, corpus, untrained(corpus, CONFIG, RECIPE), RECIPE, team, progress=progress)
+    members, accuracies = [Checkpoint.load(path, team.device)], {}
+    for shuffle in (None, *SHUFFLES):
+        ranked = ranked_by(val, *scores_of(members, val, team, shuffle=shuffle))
+        accuracies[f"shuffled {shuffle}" if shuffle else "as they are"] = measure(ranked)["r@1"]
+    return path, accuracies
+
+
+def _dialogs(records: Iterable[Mapping[str, Any]], rng: Random) -> list[Dialog]:
+    made = ((record["image_index"], generate_dialog(record, rng)) for record in records)
+    return [
+        Dialog(
+            image_id,
+            d["caption"],
+            [Round(r["question"], str(r["answer"])) for r in d["dialog"]],
+            (),
+        )
+        for image_id, d in made
+    ]
