@@ -170,8 +170,9 @@ def test_the_margins_give_away_a_jittered_camera():
         fooled += (
             np.argsort(naive @ camera.RIGHT).tolist() != np.argsort(centres @ camera.RIGHT).tolist()
         )
-        layout = lay_out(pixels, np.full((8, 2), 0.4), centres[:, 2], np.ones(8), (480, 320))
-        wrong += {d: list(map(sorted, lists)) for d, lists in layout.relationships.items()} != truth
+        errors, real, owner = np.full((8, 2), 0.4), np.ones(8, bool), np.zeros(8, int)
+        ((found, _),) = lay_out(pixels, errors, centres[:, 2], real, owner, 1, (480, 320)).orders
+        wrong += {d: list(map(sorted, lists)) for d, lists in found.items()} != truth
     assert wrong <= 1 < fooled
 
 

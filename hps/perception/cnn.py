@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
-from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import torch
@@ -24,7 +22,7 @@ from hps.perception.detector import CELL
 from hps.perception.device import choose_device, has_bfloat16
 from hps.perception.grouping import propose
 from hps.perception.layers import fold_norms
-from hps.perception.scenery import Findings, beliefs_of, build_scene, looks_magnified
+from hps.perception.scenery import Findings, beliefs_of, build_scenes, by_attribute, look_magnified
 from hps.perception.weights import SHIPPED, Weights
 
 if TYPE_CHECKING:
@@ -37,8 +35,18 @@ probabilities (n, values), with the values in the order of the schema."""
 NARROWEST = 200
 ASPECTS = (0.45, 1.0)
 """The least and greatest height of a picture, as a share of its width."""
+BATCH = 64
 CPU_BATCH = 4
-"""Larger batches fall out of a CPU's cache."""
+"""Pictures to a pass of the networks on a CPU. More fall out of its cache."""
+TOO_LARGE = "its objects are too large: it looks cropped, zoomed or stretched"
+
+
+class Sighting(NamedTuple):
+    tables: list[Floats]
+    """For each picture, a row for each proposal, as `Findings` reads it."""
+    attention: Map
+    measures: list[list[float]]
+    """Of each picture's floor."""
 
 
 class CnnPerception:
@@ -80,60 +88,52 @@ class CnnPerception:
                     f"it is {width}x{height}, and a scene is at least {NARROWEST} pixels wide"
                     f" and {ASPECTS[0]} to {ASPECTS[1]:g} times as high"
                 )
-        step = CPU_BATCH if self.device.type == "cpu" else max(len(pictures), 1)
         for indices in alike.values():
-            for start in range(0, len(indices), step):
-                batch = indices[start : start + step]
+            for start in range(0, len(indices), BATCH):
+                batch = indices[start : start + BATCH]
                 scenes = self._scenes([pictures[index] for index in batch])
                 results.update(zip(batch, scenes, strict=True))
         return [results[index] for index in range(len(pictures))]
 
     def _scenes(self, pictures: list[Picture]) -> list[Scene | NotClevrScene]:
-        scenes: list[Scene | NotClevrScene] = []
-        for picture, (found, measures) in zip(pictures, self.examine(pictures), strict=True):
-            reason = familiarity.objection(measures, self.familiar)
-            if not reason and looks_magnified(found, _frame(picture)):
-                reason = "its objects are too large: it looks cropped, zoomed or stretched"
-            if reason:
-                scenes.append(NotClevrScene(reason))
-                continue
-            replaced = self._replaced(picture, found.attention)
-            found = found._replace(probabilities={**found.probabilities, **replaced})
-            scenes.append(
-                build_scene(picture, _frame(picture), found, partial(self._look, picture))
-            )
-        return scenes
+        frame, step = _frame(pictures[0]), CPU_BATCH if self.device.type == "cpu" else BATCH
+        tables, maps, measures = [], [], []
+        for start in range(0, len(pictures), step):
+            sighting = self.examine(pictures[start : start + step])
+            tables += sighting.tables
+            maps += list(sighting.attention)
+            measures += sighting.measures
+        found = Findings(tables, maps)
+        reasons = [
+            familiarity.objection(floor, self.familiar) or (TOO_LARGE if magnified else None)
+            for floor, magnified in zip(measures, look_magnified(found, frame), strict=True)
+        ]
+        for picture, rows, reason in zip(pictures, found.rows, reasons, strict=True):
+            if self.classifiers and not reason:
+                for attribute, shares in self._replaced(picture, maps[rows]).items():
+                    found.probabilities[attribute][rows] = shares
+        scenes = build_scenes(pictures, frame, found, self._look)
+        return [
+            NotClevrScene(reason) if reason else scene
+            for reason, scene in zip(reasons, scenes, strict=True)
+        ]
 
     @torch.inference_mode()
-    def examine(self, pictures: list[Picture]) -> list[tuple[Findings, list[float]]]:
-        """Run both networks on pictures of one shape: each one's findings and floor measures.
+    def examine(self, pictures: list[Picture]) -> Sighting:
+        """Run both networks on pictures of one shape.
 
         The batch goes to the device as one array of bytes, and comes back as three arrays.
         """
         pixels = self._upload(pictures)
         votes = self.detector.survey(pixels)
-        proposals = propose(votes)
-        verdict = self.classifier(close_ups(pixels, proposals.owner, proposals.attention))
-        columns = [proposals.owner, proposals.support, verdict.whole]
-        table = torch.column_stack(
-            [
-                *columns,
-                proposals.centre,
-                verdict.centre,
-                verdict.spread.exp(),
-                _probabilities(verdict),
-            ]
-        )
+        owner, centre, support, attention = propose(votes)
+        verdict = self.classifier(close_ups(pixels, owner, attention))
+        columns = [owner, support, verdict.whole, attention.sum((1, 2)), centre, verdict.centre]
+        table = torch.column_stack([*columns, verdict.spread.exp(), _probabilities(verdict)])
         measures = familiarity.measure(pixels, votes).tolist()
-        rows, attention = table.cpu().double().numpy(), proposals.attention.cpu().numpy()
-        bounds = np.searchsorted(rows[:, 0], np.arange(len(pictures) + 1))
-        findings = [
-            Findings(
-                r[:, 3:5], r[:, 5:7], r[:, 7:9], r[:, 1], r[:, 2], maps, _by_attribute(r[:, 9:])
-            )
-            for r, maps in ((rows[a:b], attention[a:b]) for a, b in pairwise(bounds))
-        ]
-        return list(zip(findings, measures, strict=True))
+        rows = table.cpu().double().numpy()
+        tables = np.split(rows[:, 1:], np.searchsorted(rows[:, 0], np.arange(1, len(pictures))))
+        return Sighting(tables, attention.cpu().numpy(), measures)
 
     @torch.inference_mode()
     def _look(self, picture: Picture, drawn: Map) -> Beliefs:
@@ -143,8 +143,8 @@ class CnnPerception:
         attention = torch.tensor(np.asarray(cells)[None], device=self.device)
         owner = torch.zeros(1, dtype=torch.long, device=self.device)
         verdict = self.classifier(close_ups(self._upload([picture]), owner, attention))
-        probabilities = _by_attribute(_probabilities(verdict).cpu().double().numpy())
-        return beliefs_of({**probabilities, **self._replaced(picture, drawn[None])}, 0)
+        probabilities = by_attribute(_probabilities(verdict).cpu().double().numpy())
+        return beliefs_of({**probabilities, **self._replaced(picture, [drawn])})[0]
 
     def _upload(self, pictures: list[Picture]) -> Tensor:
         width, height = _frame(pictures[0])
@@ -160,9 +160,9 @@ class CnnPerception:
         return batch.to(self.device, non_blocking=pinned)
 
     @torch.inference_mode()
-    def _replaced(self, picture: Picture, attention: Map) -> dict[str, Floats]:
+    def _replaced(self, picture: Picture, attention: list[Map]) -> dict[str, Floats]:
         """What the user's own classifiers say."""
-        if not self.classifiers or not len(attention):
+        if not self.classifiers or not attention:
             return {}
         size = (picture.shape[1], picture.shape[0])
         maps = np.stack([np.asarray(Attention(size, coarse)) for coarse in attention])
@@ -187,8 +187,3 @@ def _frame(picture: Picture) -> tuple[int, int]:
 
 def _probabilities(verdict: Verdict) -> Tensor:
     return torch.cat([x.softmax(1) for x in verdict.logits.values()], dim=1)
-
-
-def _by_attribute(probabilities: Floats) -> dict[str, Floats]:
-    ends = np.cumsum([len(values) for values in CLEVR.values()])
-    return dict(zip(CLEVR, np.split(probabilities, ends[:-1], axis=1), strict=True))
