@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from hps.core.errors import PictureError
 from hps.core.machine import cores
-from hps.core.pictures import load_picture
+from hps.core.pictures import Opened, open_picture
 from hps.core.scene import Scene
 
 if TYPE_CHECKING:
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
     Decoded = Picture | Scene | PictureError
 
 BATCH = 64
-"""Pictures to a batch. About as many again are decoded ahead."""
+"""Pictures to a batch. The next batch is decoded while this one is looked at."""
 BATCH_BYTES = 128 << 20
 """A batch of large pictures ends early, at this size."""
 MOST_THREADS = 16
@@ -27,32 +26,32 @@ MOST_THREADS = 16
 
 def decoded_batches(sources: Iterable[Any]) -> Iterator[list[tuple[Any, Decoded]]]:
     """Each source with its array or its error, in order. A scene passes through."""
-    waiting = iter(sources)
-    first = list(islice(waiting, 2))
-    if len(first) < 2:
-        yield [(source, _decode(source)) for source in first]
-        return
     with ThreadPoolExecutor(min(cores(), MOST_THREADS)) as pool:
-        ahead: deque[tuple[Any, Future[Decoded]]] = deque(
-            (x, pool.submit(_decode, x)) for x in first
-        )
-        batch: list[tuple[Any, Decoded]] = []
-        largest = 1
-        while ahead:
-            source, future = ahead.popleft()
-            batch.append((source, future.result()))
-            largest = max(largest, getattr(batch[-1][1], "nbytes", 0))
-            room = min(BATCH, max(BATCH_BYTES // largest, 1))
-            ahead.extend(
-                (x, pool.submit(_decode, x)) for x in islice(waiting, max(room - len(ahead), 0))
-            )
-            if len(batch) >= room or not ahead:
-                yield batch
-                batch = []
+        waiting = iter(sources)
+        batch = _begin(waiting, pool)
+        while batch:
+            decoded = [(source, future.result()) for source, future in batch]
+            batch = _begin(waiting, pool)
+            yield decoded
 
 
-def _decode(source: Any) -> Decoded:
+def _begin(sources: Iterator[Any], pool: ThreadPoolExecutor) -> list[tuple[Any, Future[Decoded]]]:
+    """Start to decode one batch."""
+    batch, room = [], BATCH_BYTES
+    opened: Opened | Scene | PictureError
+    for source in islice(sources, BATCH):
+        try:
+            opened = source if isinstance(source, Scene) else open_picture(source)
+        except PictureError as error:
+            opened = error
+        batch.append((source, pool.submit(_decode, opened)))
+        if isinstance(opened, Opened) and (room := room - opened.size) <= 0:
+            break
+    return batch
+
+
+def _decode(opened: Opened | Scene | PictureError) -> Decoded:
     try:
-        return source if isinstance(source, Scene) else load_picture(source)
+        return opened.decode() if isinstance(opened, Opened) else opened
     except PictureError as error:
-        return error
+        return PictureError(*error.args)  # without its traceback, which holds the pixels so far

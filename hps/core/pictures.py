@@ -4,7 +4,11 @@ from __future__ import annotations
 
 import io
 import os
-from typing import Any
+import struct
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +18,13 @@ from hps.core.errors import PictureError
 
 FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF", "PPM")
 MOST_PIXELS = 64_000_000
+SIZES = f"a picture has 1 to {MOST_PIXELS:,} pixels"
+
+
+class Opened(NamedTuple):
+    size: int
+    """The bytes that its array will take."""
+    decode: Callable[[], NDArray[np.uint8]]
 
 
 def name_of(source: object) -> str:
@@ -23,35 +34,63 @@ def name_of(source: object) -> str:
 
 def load_picture(source: Any) -> NDArray[np.uint8]:
     """An RGB array (rows, columns, 3) from a path, bytes, an open file, a PIL image or an array."""
+    return open_picture(source).decode()
+
+
+def open_picture(source: Any) -> Opened:
+    """Learn a picture's size. A path or bytes can then be decoded on any thread; whatever the
+    caller could still change, such as an array or an open file, is copied now."""
     name = name_of(source)
-    if isinstance(source, bytes | bytearray | memoryview):
-        source = io.BytesIO(source)
-    try:
+    with _explained(name):
+        if isinstance(source, str | os.PathLike | bytes | bytearray | memoryview):
+            file = source if isinstance(source, str | os.PathLike) else io.BytesIO(source)
+            image = Image.open(file, formats=FORMATS)
+            return Opened(3 * image.width * image.height, partial(_decode, image, name))
         if isinstance(source, Image.Image):
-            return _from_image(source, name)
-        if hasattr(source, "__array__"):
-            return _from_array(source)
-        if isinstance(source, str | os.PathLike) or hasattr(source, "read"):
-            with Image.open(source, formats=FORMATS) as image:
-                return _from_image(image, name)
+            _check_size(*source.size)
+            array = _from_image(ImageOps.exif_transpose(source))
+        elif hasattr(source, "__array__"):
+            array = _from_array(source)
+        elif hasattr(source, "read"):
+            array = _decode(Image.open(source, formats=FORMATS), name)
+        else:
+            kind = type(source).__name__
+            raise PictureError(f"a picture is a path, bytes, a PIL image or an array, not {kind}")
+    return Opened(array.nbytes, lambda: array)
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
     except UnidentifiedImageError:
         raise PictureError(
             f"{name}: not a picture in a known format, such as PNG or JPEG"
         ) from None
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+    except Image.DecompressionBombError:
+        raise PictureError(f"{name}: {SIZES}, and this has far more") from None
+    except (OSError, SyntaxError, ValueError, TypeError, struct.error) as error:
         raise PictureError(f"{name}: {getattr(error, 'strerror', None) or error}") from error
-    kind = type(source).__name__
-    raise PictureError(f"a picture is a path, bytes, a PIL image or an array, not {kind}")
 
 
-def _from_image(image: Image.Image, name: str) -> NDArray[np.uint8]:
-    if not 0 < image.width * image.height <= MOST_PIXELS:
-        size = f"{image.width}x{image.height}"
-        raise PictureError(f"{name}: a picture has 1 to {MOST_PIXELS:,} pixels, and this is {size}")
-    image = ImageOps.exif_transpose(image)
+def _check_size(width: int, height: int) -> None:
+    if not 0 < width * height <= MOST_PIXELS:
+        raise ValueError(f"{SIZES}, and this is {width}x{height}")
+
+
+def _decode(image: Image.Image, name: str) -> NDArray[np.uint8]:
+    with _explained(name), image:
+        _check_size(*image.size)
+        ImageOps.exif_transpose(image, in_place=True)
+        return _from_image(image)
+
+
+def _from_image(image: Image.Image) -> NDArray[np.uint8]:
     if image.mode.startswith("I;16"):
         return _from_array(np.asarray(image, np.uint16))
-    return np.array(image if image.mode == "RGB" else image.convert("RGB"))
+    colour = image if image.mode in ("RGB", "RGBA") else image.convert("RGB")
+    pixels = np.frombuffer(bytearray(colour.tobytes("raw", "RGB")), np.uint8)
+    return pixels.reshape(image.height, image.width, 3)
 
 
 def _from_array(source: Any) -> NDArray[np.uint8]:
@@ -64,8 +103,7 @@ def _from_array(source: Any) -> NDArray[np.uint8]:
         raise ValueError(
             f"expected numbers shaped (rows, columns, 3), not {array.shape} {array.dtype}"
         )
-    if not 0 < array.shape[0] * array.shape[1] <= MOST_PIXELS:
-        raise ValueError(f"a picture has 1 to {MOST_PIXELS:,} pixels, and this is {array.shape}")
+    _check_size(array.shape[1], array.shape[0])
     array = array[..., :3] if array.shape[2] > 1 else array.repeat(3, axis=2)
     if array.dtype == np.uint16 and array.max() > 255:
         array = array >> 8

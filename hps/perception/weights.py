@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
@@ -20,6 +21,7 @@ from hps.perception.familiarity import MEASURES, Ranges
 SHIPPED = Path(__file__).with_name("clevr.safetensors")
 FORMAT = 1
 WIDEST = 1024
+MALFORMED = (AttributeError, LookupError, RuntimeError, TypeError, ValueError)
 
 
 @dataclass
@@ -59,8 +61,7 @@ class Weights:
                         f" this hps reads format {FORMAT}"
                     )
                 tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-            if max(*about["detector"].values(), *about["classifier"].values()) > WIDEST:
-                raise ValueError("a size is out of range")
+            _check(about, tensors)
             with torch.random.fork_rng(devices=[]):  # building layers draws random numbers
                 weights = Weights(
                     Detector(DetectorSizes(**about["detector"])),
@@ -75,6 +76,19 @@ class Weights:
         except OSError as error:
             cause = "No such file or directory" if isinstance(error, FileNotFoundError) else error
             raise DataError(f"{path}: {cause}") from error
-        except (SafetensorError, LookupError, TypeError, ValueError, RuntimeError) as error:
-            raise DataError(f"{path}: not a weights file that `hps train` wrote") from error
+        except (SafetensorError, *MALFORMED) as error:
+            raise DataError(
+                f"{path}: not a weights file that `hps train` wrote, or a damaged one"
+            ) from error
         return weights
+
+
+def _check(about: dict[str, Any], tensors: dict[str, torch.Tensor]) -> None:
+    """Keep a small file from describing a vast network, and a damaged one from seeing nonsense."""
+    detector, numbers = about["detector"], sum(tensor.numel() for tensor in tensors.values())
+    if max(*detector.values(), *about["classifier"].values()) > WIDEST:
+        raise ValueError("a size is out of range")
+    if 18 * detector["blocks"] * detector["coarse"] ** 2 > numbers:
+        raise ValueError("the blocks need more weights than there are")
+    if not all(tensor.isfinite().all() for tensor in tensors.values()):
+        raise ValueError("a weight is not a number")
