@@ -1,7 +1,10 @@
 """Long runs: several processes, interruptions, broken pictures and the HTML report."""
 
+import base64
+import gzip
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -179,3 +182,34 @@ def test_tallies_add_up_however_they_are_cut(pictures, cut):
     assert (total.accuracy, total.interval) == (whole.accuracy, whole.interval)
     assert total.nffr == pytest.approx(whole.nffr)
     assert 0 <= whole.interval[0] <= whole.accuracy <= whole.interval[1] <= 1
+
+
+def traces(page):
+    found = re.findall(r'data-trace="([^"]+)"', page)
+    return [gzip.decompress(base64.b64decode(packed)).decode() for packed in found]
+
+
+def test_the_page_has_each_failed_dialog_and_keeps_text_as_text(tmp_path):
+    files = repeated(tmp_path, 8) | {"images": tmp_path / "images"}
+    report = bench.clevr_dialog(**files, html=tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert [error.picture for error in report.errors] == ["0.png", "7.png"]
+    for error, trace in zip(report.errors, traces(page), strict=True):
+        assert error.question in trace
+        assert "get-context" in trace
+    assert "&lt;b&gt;never" in page
+    assert "<b>never" not in page
+    assert "<svg" in page
+    assert not re.search(r"(src|href)=|https?:", page)
+
+
+def test_the_page_is_bounded_and_any_failure_can_still_be_drawn(tmp_path, monkeypatch):
+    monkeypatch.setattr("hps.bench.page.TRACE_BYTES", 1)
+    monkeypatch.setattr("hps.bench.page.MOST_LISTED", 2)
+    files, path = repeated(tmp_path, 15), tmp_path / "report.html"
+    bench.clevr_dialog(**files, html=path)
+    page = path.read_text(encoding="utf-8")
+    assert (page.count('class="failure"'), len(traces(page))) == (2, 1)
+    assert "Failed dialogs: 3" in page
+    assert bench.clevr_dialog(**files, html=path, only=["14.png"]).pictures == 1
+    assert len(traces(path.read_text(encoding="utf-8"))) == 1

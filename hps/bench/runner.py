@@ -184,3 +184,7 @@ def _write(report: Report, cases: Cases, examiner: Examiner, options: Options) -
             file.writelines(cases.answers())
     if options.json:
         report.save(options.json)
+    if options.html:
+        from hps.bench.page import write_page
+
+        write_page(options.html, report, cases, examiner)

@@ -54,6 +54,7 @@ def clevr_dialog(
     images: Images = None,
     scenes: Scenes = None,
     json: Json = None,
+    html: Html = None,
     predictions: Predictions = None,
     history: Annotated[
         str,
@@ -82,6 +83,7 @@ def clevr(
     images: Images = None,
     scenes: Scenes = None,
     json: Json = None,
+    html: Html = None,
     predictions: Predictions = None,
     limit: Limit = None,
     only: Only = None,
