@@ -1,10 +1,12 @@
 import io
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from showing import Guesser, photograph
 
 from hps.cli import main
 from hps.datasets import SAMPLES
@@ -28,15 +30,40 @@ def hps_command(monkeypatch, capsys, tmp_path):
 def test_ask_and_chat(hps_command, samples):
     path, record = samples[0]
     count = f"There are {len(record['objects'])} things."
-    assert hps_command("ask", path, "How many things?", "Why?") == (
-        0,
-        f'{count}\nI do not understand "why" here.\n',
-    )
+    code, output = hps_command("ask", path, "How many things?", "Xyzzy?")
+    assert (code, output.splitlines()[0]) == (0, count)
+    assert "xyzzy" in output.splitlines()[1]
     assert hps_command("chat", path, typed="\nHow many things?\nquit\nHow many things?\n") == (
         0,
         count + "\n",
     )
     assert hps_command("chat", typed="How many things?") == (0, count + "\n")
+
+
+def test_explaining_in_the_terminal(hps_command, samples):
+    question = "What shape is the purple thing?"
+    _, output = hps_command("ask", samples[0][0], question, "--explain")
+    assert re.search(r"subsymbolic +\?\S+ = query\(\?\S+, shape\) +-> sphere", output)
+    assert "shape: sphere >99%" in output
+    assert f"> {question}\n" + hps_command("chat", "--explain", typed=question)[1] == output
+
+
+def test_ask_for_json_and_a_drawing(hps_command, samples):
+    options = ("--caption", "There is a purple thing.", "--json", "--export", "chat.svg")
+    record = json.loads(hps_command("ask", samples[0][0], "What is its shape?", *options)[1])
+    assert [turn["status"] for turn in record["turns"]] == ["noted", "answered"]
+    last = record["turns"][1]["trace"][-1]
+    assert (last["output"], last["probabilities"][0]["label"]) == ("sphere", "sphere")
+    assert record["objects"][last["objects"][0]]["attributes"]["color"] == "purple"
+    assert "What is its shape?" in Path("chat.svg").read_text(encoding="utf-8")
+
+
+def test_a_guess_says_so_in_the_terminal(hps_command, monkeypatch):
+    monkeypatch.setattr("hps.freeform.load", lambda spec, device: Guesser(), raising=False)
+    Path("dog.png").write_bytes(photograph())
+    for explain in ((), ("--explain",)):
+        _, output = hps_command("ask", "dog.png", "Is it a dog?", "--freeform", "any", *explain)
+        assert "a guess by guesser, not reasoned" in output
 
 
 def test_bench_with_no_arguments_says_that_the_data_is_ours(hps_command):
@@ -72,6 +99,7 @@ DIALOGS, SCENES = ("--dialogs", SAMPLES / "dialogs.json"), ("--scenes", SAMPLES 
         (("ask", "cut.json", "x"), "cut.json: not a picture"),
         (("ask", "CLEVR_hps_000000.png", "x"), "CLEVR_hps_000000.png: image file is truncated"),
         (("chat", "."), ".: Is a directory"),
+        (("chat", "--plugin", "absent"), "no installed package offers the plug-in 'absent'"),
         ((*BENCH, "--dialogs", "absent.json", *SCENES), "absent.json: No such file"),
         ((*BENCH, "--dialogs", "cut.json", *SCENES), "cut.json: not valid JSON"),
         ((*BENCH, "--dialogs", SCENES[1], *SCENES), "scenes.json: not a CLEVR-Dialog file"),

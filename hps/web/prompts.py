@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from hps.agent import Conversation, Turn
-from hps.core.errors import NotUnderstood
+from hps.core.errors import HpsError
 from hps.core.primitive import Status
 from hps.core.scene import Scene
 from hps.dialogue.naming import ENDS, PLACES, indefinite, name
@@ -95,8 +95,11 @@ def _answers(talk: Conversation, question: str) -> bool:
 
 
 def _tried(talk: Conversation, utterance: str) -> Turn | None:
-    """The turn that an utterance would give, without troubling a free-form backend."""
+    """The turn that an utterance would give, without troubling a free-form backend.
+
+    None if the grammar has no network for it, or a plug-in breaks on it.
+    """
     try:
         return talk.fork().run(talk.agent.parse(utterance))
-    except NotUnderstood:
+    except HpsError:
         return None
