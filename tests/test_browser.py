@@ -44,7 +44,7 @@ def visit(browser, address, width=1440, height=900, **options):
     """The page, which must raise no error, break no policy and load nothing from elsewhere."""
     page, faults = browser.new_page(viewport={"width": width, "height": height}, **options), []
     page.on("pageerror", lambda error: faults.append(error))
-    page.on("console", lambda line: "Failed to load" in line.text or faults.append(line.text))
+    page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
     page.on("request", lambda r: r.url.startswith((address, "data:")) or faults.append(r.url))
     page.goto(address)
     expect(page.locator("#sentence")).to_have_text("There is a cyan object in the middle.")

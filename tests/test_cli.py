@@ -59,7 +59,7 @@ def test_ask_for_json_and_a_drawing(hps_command, samples):
 
 
 def test_a_guess_says_so_in_the_terminal(hps_command, monkeypatch):
-    monkeypatch.setattr("hps.freeform.load", lambda spec, device: Guesser(), raising=False)
+    monkeypatch.setattr("hps.freeform.load", lambda spec, device: Guesser())
     Path("dog.png").write_bytes(photograph())
     for explain in ((), ("--explain",)):
         _, output = hps_command("ask", "dog.png", "Is it a dog?", "--freeform", "any", *explain)

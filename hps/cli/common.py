@@ -5,7 +5,6 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
@@ -28,7 +27,8 @@ Perception = Annotated[
 FreeForm = Annotated[
     str | None,
     typer.Option(
-        metavar="SPEC", help="A backend that guesses at photographs and at other questions."
+        metavar="SPEC",
+        help='A backend that guesses at the rest: "photos", a model, or an MGSCRN checkpoint.',
     ),
 ]
 
@@ -41,12 +41,13 @@ def make_agent(
     device: str,
 ) -> hps.Agent:
     """The agent that the options of `ask`, `chat` and `serve` describe."""
-    backend = import_module("hps.freeform").load(freeform, device) if freeform else None
+    from hps.freeform import load
+
     return hps.Agent(
         conventions=conventions,
         plugins=plugins or (),
         perception=perception,
-        freeform=backend,
+        freeform=load(freeform, device) if freeform else None,
         device=device,
     )
 

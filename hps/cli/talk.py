@@ -92,7 +92,9 @@ def _reply(turn: hps.Turn, explain: bool) -> str:
 
         return f"{turn.text}\n{to_text(turn)}"
     if turn.backend != "hps":
-        return f"{turn.text} (a guess by {turn.backend}, not reasoned)"
+        from hps.viz.records import verdict
+
+        return f"{turn.text} ({verdict(turn)})"
     if turn.status is hps.Status.ANSWERED and turn.confidence < DOUBTFUL:
         return f"{turn.text} ({turn.confidence:.0%} sure)"
     return turn.text

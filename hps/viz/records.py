@@ -46,15 +46,17 @@ def undrawable(thing: object) -> HpsError:
 
 
 def guessed(turn: Turn) -> bool:
-    """Whether a free-form backend answered, so that there is no reasoning to show."""
+    """Whether a free-form backend took the turn, so that there is no reasoning to show."""
     return turn.backend != "hps"
 
 
 def verdict(turn: Turn) -> str:
     """How a turn ended, such as "answered, 97% sure"."""
-    if guessed(turn):
-        return f"a guess by {turn.backend}, not reasoned; it gives {percent(turn.confidence)}"
     status = str(turn.status).replace("_", " ")
+    if guessed(turn) and turn.status == "answered":
+        return f"a guess by {turn.backend}, not reasoned, at {percent(turn.confidence)}"
+    if guessed(turn):
+        return f"{status} by {turn.backend}" + ", unchecked" * (turn.status == "noted")
     return (
         f"{status}, {percent(turn.confidence)} sure" if turn.confidence and turn.trace else status
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import socket
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.requests import ClientDisconnect
 
 import hps
+from hps.datasets import sample_picture
 from hps.web.api import routes
 from hps.web.guard import Guard, is_loopback
 
@@ -49,7 +51,7 @@ def serve(agent: hps.Agent, host: str = "127.0.0.1", port: int = 8000) -> None:
     with _listener(host, port) as listener:
         address, port = listener.getsockname()[:2]
         local = is_loopback(address)
-        agent.perception  # noqa: B018 (loads now, so that bad weights are reported here)
+        _warm_up(agent)
         config = uvicorn.Config(
             create_app(agent, local=local),
             log_level="warning",  # an access log would hold the conversations' ids
@@ -62,6 +64,13 @@ def serve(agent: hps.Agent, host: str = "127.0.0.1", port: int = 8000) -> None:
             print("Anyone who can reach that address can use it: there is no login.", flush=True)
         with contextlib.suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
+
+
+def _warm_up(agent: hps.Agent) -> None:
+    """Load what the first visitor would wait for. Bad weights are reported here, too."""
+    with contextlib.suppress(hps.NotClevrScene):
+        agent.start(sample_picture(), "There are several objects.").to_svg()
+    gc.freeze()  # a collection that walked all of torch would stall a turn for 100 ms or more
 
 
 def _listener(host: str, port: int) -> socket.socket:

@@ -12,6 +12,11 @@ export function showTurns(turns, inspect) {
   const shown = [...$("log").querySelectorAll(".turn")];
   shown.slice(turns.length).forEach((element) => element.remove());
   $("log").append(...turns.slice(shown.length).map((turn) => exchange(turn, inspect)));
+  showEnd();
+}
+
+function showEnd() {
+  $("log").scrollTop = $("log").scrollHeight;
 }
 
 function exchange(turn, inspect) {
@@ -34,5 +39,6 @@ export function showSuggestions(questions, say) {
   const focused = $("suggestions").contains(document.activeElement);
   fill($("suggestions"), questions.map((text) => h("button", { click: () => say(text) }, text)));
   if (focused) ($("suggestions").firstElementChild ?? $("utterance")).focus({ preventScroll: true });
-  $("log").scrollTop = $("log").scrollHeight;
 }
+
+new ResizeObserver(showEnd).observe($("log"));

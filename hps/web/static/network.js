@@ -18,7 +18,7 @@ export function showTurn(turn) {
   $("reply").textContent = turn?.text ?? "";
   $("verdict").textContent = turn?.verdict ?? "";
   $("verdict").className = `verdict ${turn ? tone(turn) : ""}`;
-  $("unreasoned").textContent = trace.length ? "" : whyNoNetwork(turn);
+  $("remark").textContent = remark(turn);
   for (const id of ["controls", "key", "inspector"]) $(id).hidden = !trace.length;
   fill($("words").lastElementChild, (turn?.explanation ?? []).map((line) => h("li", {}, line)));
   fill($("graph"), turn?.drawing && parsed(turn.drawing));
@@ -28,11 +28,10 @@ export function showTurn(turn) {
   pin(null);
 }
 
-function whyNoNetwork(turn) {
+function remark(turn) {
   if (!turn) return "Ask a question to see its network.";
-  if (tone(turn) === "guess") {
-    return `No network ran. The answer is a guess by ${turn.backend}, and was not reasoned.`;
-  }
+  if (trace.length) return turn.status === "ambiguous" ? "This is one of several readings that disagree." : "";
+  if (tone(turn) === "guess") return `No network ran: ${turn.backend} took this turn, and it only guesses.`;
   if (tone(turn) === "failed") return "The grammar found no network for this, so nothing ran.";
   return "This turn needed no network.";
 }
