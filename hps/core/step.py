@@ -96,7 +96,8 @@ class Step:
                 }
             if len(things) == 1:
                 return attribute, beliefs[things[0]]
-        elif anchor and (direction := next((word for word in words if word in OPPOSITE), None)):
+            return f"has the {attribute} perceived", {o: max(beliefs[o].values()) for o in things}
+        if anchor and (direction := next((word for word in words if word in OPPOSITE), None)):
             shares = {thing: _lies(thing, direction, anchor) for thing in others}
             return f"is further {direction} than #{anchor.index}", shares
         return "", {}
