@@ -36,7 +36,8 @@ def generate_dialog(record: Mapping[str, Any], rng: random.Random) -> dict[str, 
         asked = dialog.moves[1:]
         seeks = sum(move.family.startswith("seek") for move in asked)
         independent = sum(move.family in INDEPENDENT for move in asked)
-        fresh = [move for move in dialog.questions() if move not in asked]
+        used = {move.family for move in asked}
+        fresh = [m for m in dialog.questions() if m.family not in used or m not in asked]
         allowed = [
             move
             for move in fresh

@@ -15,7 +15,7 @@ from hps.core.schema import CLEVR, DIRECTIONS
 Said = dict[int, dict[str, str]]
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Move:
     family: str
     answer: str | int | None
@@ -32,6 +32,11 @@ class Dialog:
     def __init__(self, record: Mapping[str, Any]) -> None:
         self.objects, self.relations = record["objects"], record["relationships"]
         self.everything = range(len(self.objects))
+        self._having = {
+            (a, value): [thing for thing in self.everything if self.objects[thing][a] == value]
+            for a, values in CLEVR.items()
+            for value in values
+        }
         self.moves: list[Move] = []
         self.said: Said = {}
         """Every object mentioned, with what has been said of it."""
@@ -49,7 +54,7 @@ class Dialog:
             )
             for names in (*combinations(CLEVR, 1), *combinations(CLEVR, 2)):
                 values = {name: self.objects[thing][name] for name in names}
-                alone = any(len(self._having(*pair)) == 1 for pair in values.items())
+                alone = any(len(self._having[pair]) == 1 for pair in values.items())
                 kinds = [("unique-obj", "left")] if alone else [(f"extreme-{d}", d) for d in ends]
                 for family, d in kinds + [("extreme-center", "left")] * (central and not alone):
                     yield Move(
@@ -58,7 +63,7 @@ class Dialog:
             yield from self._relation_captions(thing)
         for attribute, options in CLEVR.items():
             for value in options:
-                if len(group := self._having(attribute, value)) > 1:
+                if len(group := self._having[attribute, value]) > 1:
                     slots = {"x": {attribute: value}, "number": len(group)}
                     yield Move(
                         "count-att",
@@ -75,7 +80,7 @@ class Dialog:
             for thing in self._next(anchor, direction):
                 for a, b in ((a, b) for a in CLEVR for b in CLEVR):
                     x, y = {a: self.objects[thing][a]}, {b: self.objects[anchor][b]}
-                    if (len(self._having(a, x[a])) == 1) != (len(self._having(b, y[b])) == 1):
+                    if (len(self._having[a, x[a]]) == 1) != (len(self._having[b, y[b]]) == 1):
                         slots = {"x": x, "y": y, "direction": direction}
                         yield Move(
                             "obj-relation",
@@ -105,7 +110,7 @@ class Dialog:
                         yield move
         for attribute, options in CLEVR.items():
             for value in options:
-                group, x = self._having(attribute, value), {attribute: value}
+                group, x = self._having[attribute, value], {attribute: value}
                 yield from _tallies("attribute", group, None, x, x=x)
                 if len(last.result) > (0 if after_exist else 1):
                     yield from _tallies(
@@ -135,7 +140,7 @@ class Dialog:
             )
         for attribute, value in self.said[anchor].items():
             if attribute not in (named or ()):
-                others = [thing for thing in self._having(attribute, value) if thing != anchor]
+                others = [thing for thing in self._having[attribute, value] if thing != anchor]
                 shared = {attribute: value}
                 yield from _tallies(
                     f"obj-exclude-{when}", others, anchor, shared, anchor=named, attribute=attribute
@@ -149,9 +154,6 @@ class Dialog:
             elif attribute not in self.said.get(thing, ()):
                 value = self.objects[thing][attribute]
                 yield Move(family, value, [thing], {thing: {attribute: value}}, start, asked)
-
-    def _having(self, attribute: str, value: str) -> list[int]:
-        return [thing for thing in self.everything if self.objects[thing][attribute] == value]
 
     def _next(self, anchor: int, direction: str) -> list[int]:
         beyond = self.relations[direction]
