@@ -66,6 +66,22 @@ def test_a_bad_file_is_named(tmp_path, questions, message):
         bench.clevr(**write(tmp_path, questions))
 
 
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b'[{"image_filename": "a", "question": "", "x": NaN}]', "near .*NaN"),
+        (b'[{"image_filename": "a", "question": ""}, {"ima', "after entry 0.*premature"),
+        ('[{"question": "é"}]'.encode("cp1252"), "'utf-8' codec"),
+        ("[é]".encode(), "invalid char"),
+        (b"", "premature"),
+    ],
+)
+def test_broken_json_gets_one_line_with_the_cause(tmp_path, content, message):
+    (tmp_path / "q.json").write_bytes(content)
+    with pytest.raises(hps.DataError, match=rf"^.*q\.json: not valid JSON.*{message}.*$"):
+        list(stream_questions(tmp_path / "q.json"))
+
+
 def test_families_come_from_programs(tmp_path):
     last = ["count", "exist", "equal_integer", "less_than", "equal_size", "query_color"]
     entries = [{"image_filename": "a", "question": "", "program": [{"function": f}]} for f in last]

@@ -41,10 +41,10 @@ def test_a_damaged_picture_is_read_or_refused(kind, damage):
         assert str(error).startswith("the picture: ")
 
 
-@pytest.mark.parametrize("side", [8_001, 60_000])
-def test_a_vast_picture_is_refused_from_its_header(side):
+@pytest.mark.parametrize("size", [(8_001, 8_000), (60_000, 60_000), (1, 40_000)])
+def test_a_vast_picture_is_refused_from_its_header(size):
     png = encoded((1, 1))
-    header = b"IHDR" + struct.pack(">II", side, side) + png[24:29]
+    header = b"IHDR" + struct.pack(">II", *size) + png[24:29]
     with pytest.raises(hps.PictureError, match="1 to 64,000,000 pixels"):
         load_picture(png[:12] + header + struct.pack(">I", zlib.crc32(header)) + png[33:])
 

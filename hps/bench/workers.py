@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -40,7 +41,10 @@ def usual_workers(task: Task, neighbours: int) -> int:
 def examine_all(examiner: Examiner, jobs: Iterable[Job], workers: int) -> Generator[Result]:
     """The result of each job, in order. Only a few jobs are in memory at a time."""
     if workers <= 1:
-        yield from (examiner.examine(*job) for job in jobs)
+        for count, job in enumerate(jobs, 1):
+            yield examiner.examine(*job)
+            if examiner.task.images is not None and count % 4 == 0:
+                gc.collect()  # as a worker does, but it takes longer here
         return
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start)
     ahead: deque[Future[Result]] = deque()
@@ -73,13 +77,18 @@ def _end_with_parent() -> None:
 
 
 def _examine(task: Task, job: Job) -> Result:
+    if task.images is not None:
+        gc.collect()  # a dropped scene is a cycle, which keeps its picture until then
     return _examiner(task).examine(*job)
 
 
 @cache
 def _examiner(task: Task) -> Examiner:
+    agent = task.make_agent()
     if task.images is not None:
         import torch
 
         torch.set_num_threads(1)
-    return Examiner(task, task.make_agent())
+        agent.perception  # noqa: B018
+    gc.freeze()  # so that collections pass over all that is loaded by now
+    return Examiner(task, agent)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 BATCH = 64
 """Pictures to a batch. The next batch is decoded while this one is looked at."""
 BATCH_BYTES = 128 << 20
-"""A batch of large pictures ends early, at this size."""
+"""A batch of large pictures ends early, at this size. Nothing is decoded beside a larger one."""
 MOST_THREADS = 16
 
 
@@ -28,11 +29,14 @@ def decoded_batches(sources: Iterable[Any]) -> Iterator[list[tuple[Any, Decoded]
     """Each source with its array or its error, in order. A scene passes through."""
     with ThreadPoolExecutor(min(cores(), MOST_THREADS)) as pool:
         waiting = iter(sources)
-        batch = _begin(waiting, pool)
-        while batch:
-            decoded = [(source, future.result()) for source, future in batch]
-            batch = _begin(waiting, pool)
-            yield decoded
+        ahead: list[tuple[Any, Future[Decoded]]] = []
+        while ahead := ahead or _begin(waiting, pool):
+            batch = [(source, future.result()) for source, future in ahead]
+            vast = getattr(batch[-1][1], "nbytes", 0) > BATCH_BYTES
+            ahead = [] if vast else _begin(waiting, pool)
+            yield batch
+            if sum(getattr(decoded, "nbytes", 0) for _, decoded in batch) >= BATCH_BYTES:
+                gc.collect()  # a dropped scene is a cycle, which keeps its picture until then
 
 
 def _begin(sources: Iterator[Any], pool: ThreadPoolExecutor) -> list[tuple[Any, Future[Decoded]]]:

@@ -18,7 +18,8 @@ from hps.core.errors import PictureError
 
 FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF", "PPM")
 MOST_PIXELS = 64_000_000
-SIZES = f"a picture has 1 to {MOST_PIXELS:,} pixels"
+LONGEST_SIDE = 32_000
+SIZES = f"a picture has 1 to {MOST_PIXELS:,} pixels, at most {LONGEST_SIDE:,} to a side"
 
 
 class Opened(NamedTuple):
@@ -74,7 +75,7 @@ def _explained(name: str) -> Iterator[None]:
 
 
 def _check_size(width: int, height: int) -> None:
-    if not 0 < width * height <= MOST_PIXELS:
+    if not 0 < width * height <= MOST_PIXELS or max(width, height) > LONGEST_SIDE:
         raise ValueError(f"{SIZES}, and this is {width}x{height}")
 
 
@@ -88,7 +89,7 @@ def _decode(image: Image.Image, name: str) -> NDArray[np.uint8]:
 def _from_image(image: Image.Image) -> NDArray[np.uint8]:
     if image.mode.startswith("I;16"):
         return _from_array(np.asarray(image, np.uint16))
-    colour = image if image.mode in ("RGB", "RGBA") else image.convert("RGB")
+    colour = image if image.mode in ("RGB", "RGBA") else image.convert("RGBA")
     pixels = np.frombuffer(bytearray(colour.tobytes("raw", "RGB")), np.uint8)
     return pixels.reshape(image.height, image.width, 3)
 

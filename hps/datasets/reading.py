@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import json
-import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import SimpleNamespace
@@ -42,18 +41,26 @@ def stream_json(path: StrPath, key: str, kind: str, read: Callable[[Any], T]) ->
             prefix = "item" if opening.startswith("[") else f"{key}.item"
             text = io.TextIOWrapper(file, encoding, newline="")
             utf8 = SimpleNamespace(read=lambda size: text.read(size).encode())
-            for number, entry in enumerate(ijson.items(utf8, prefix, use_float=True)):  # noqa: B007
+            for entry in ijson.items(utf8, prefix, use_float=True):
+                number += 1
                 yield read(entry)
     except DataError as error:
         raise DataError(f"{path}: entry {number}: {error}") from None
     except OSError as error:
         raise DataError(f"{path}: {error.strerror}") from error
     except (ijson.JSONError, ValueError, RecursionError) as error:
-        cause = re.split(r"\.?(?:\n|\\n)", str(error).removeprefix("b'"))[0]  # not its excerpt
         where = f", after entry {number}" if number >= 0 else ""
-        raise DataError(f"{path}: not valid JSON: {cause}{where}") from error
+        raise DataError(f"{path}: not valid JSON{where}: {_fault(error)}") from error
     if number < 0:
         raise DataError(f'{path}: not a {kind} file: it has no list of "{key}"')
+
+
+def _fault(error: Exception) -> str:
+    """In one line, what ijson says in three: the cause, the text around it, and an arrow."""
+    said = error.args[0] if isinstance(error, ijson.JSONError) and error.args else str(error)
+    cause, *rest = (said.decode(errors="replace") if isinstance(said, bytes) else said).split("\n")
+    near = " ".join(rest[0].split()) if rest else ""
+    return cause.rstrip(".") + (f", near {near!r}" if near else "")
 
 
 def field(record: Any, key: str, *types: type) -> Any:
