@@ -30,8 +30,8 @@ from hps.visdial.team import Team
 from hps.visdial.trainer import Trainer
 
 PROGRESS = "progress.safetensors"
-SAVE_EVERY = 30.0
-"""Seconds between checkpoints, or longer if they would take over a fiftieth of the time."""
+SAVE_EVERY, SAVING_SHARE = 30.0, 0.02
+"""Seconds between checkpoints, or longer if they would take more than this share of the time."""
 
 
 def untrained(
@@ -95,7 +95,7 @@ def train(
             trainer.save(state, identity)
             if trainer.done:
                 learner.save(result)
-        return time.monotonic() + max(SAVE_EVERY, 50 * (time.monotonic() - began))
+        return time.monotonic() + max(SAVE_EVERY, (time.monotonic() - began) / SAVING_SHARE)
 
     for draft in Path(folder).glob(".*.safetensors.*.part") if team.leads else ():
         draft.unlink()  # left by a killed run
