@@ -131,6 +131,15 @@ def test_answers_taken_in_several_goes_score_the_same(monkeypatch):
     same(scores(MODELS[0], examples, answers), whole)
 
 
+def test_every_tensor_is_made_on_the_models_device():
+    """With "meta" as the default device, a tensor made without naming its device is useless."""
+    rng = np.random.default_rng(5)
+    asked = MODELS[0], [dialog(rng, 3), dialog(rng, 2)], [text(rng) for _ in range(4)]
+    with torch.device("meta"):
+        elsewhere = scores(*asked)
+    same(elsewhere, scores(*asked))
+
+
 def test_an_attention_that_underflows_gives_finite_gradients():
     model, rng = build(SMALL).float(), np.random.default_rng(4)
     with torch.no_grad():

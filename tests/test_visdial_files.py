@@ -1,5 +1,6 @@
 import base64
 import json
+import pickle
 
 import h5py
 import numpy as np
@@ -106,6 +107,7 @@ def test_dialogs_read_the_same_however_they_were_saved(tmp_path):
         ({"answer": 10}, '"answer" is 10'),
         ({"answer": 0, "answer_options": [0, 1], "gt_index": 1}, "counts from 0"),
         ({"answer": 0, "answer_options": [0, 99], "gt_index": 0}, "99"),
+        ({"answer_options": [0] * 1001}, "the limit is 1,000"),
         ({"answer": None, "answer_options": None}, "only the last round"),
     ],
 )
@@ -138,9 +140,9 @@ def hdf5(path, **tables):
         file.update(tables)
 
 
-def ragged(path):
+def ragged(path, protocol=pickle.HIGHEST_PROTOCOL, first=7):
     hdf5(path, image_features=np.concatenate(list(ROWS.values())), pos_boxes=[[0, 2], [2, 5]])
-    write(path.with_name("val_imgid2idx.json"), {3: 1, 7: 0})
+    path.with_name("val_imgid2idx.pkl").write_bytes(pickle.dumps({3: 1, first: 0}, protocol))
 
 
 def padded(path):
@@ -148,7 +150,9 @@ def padded(path):
     hdf5(path, image_ids=np.float32([7, 3]), features=features, num_boxes=[2, 3])
 
 
-@pytest.mark.parametrize("save", [tsv, lambda path: tsv(path, str), ragged, padded])
+@pytest.mark.parametrize(
+    "save", [tsv, lambda path: tsv(path, str), ragged, lambda path: ragged(path, 0, "7"), padded]
+)
 def test_each_layout_of_features_gives_the_same_rows(tmp_path, save):
     save(path := tmp_path / "val_features")
     features = open_features(path)
@@ -166,10 +170,11 @@ def test_features_are_read_only_when_asked_for(tmp_path):
 
 
 def test_faulty_features_are_named(tmp_path):
-    ragged(path := tmp_path / "val_features")
-    path.with_name("val_imgid2idx.json").unlink()
+    ragged(path := tmp_path / "val_features", first=np.int64(7))
     with pytest.raises(hps.DataError, match="no pickles"):
         open_features(path)
+    write(path.with_name("val_imgid2idx.json"), {3: 1, 7: 0})
+    assert list(open_features(path)) == [7, 3]
     hdf5(tmp_path / "nan", image_id=[5], features=np.full((1, 2, 3), np.nan))
     with pytest.raises(hps.DataError, match="image 5: a feature is not finite"):
         open_features(tmp_path / "nan")[5]

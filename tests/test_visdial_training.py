@@ -27,8 +27,20 @@ def files(tmp_path_factory):
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory, files):
     folder = tmp_path_factory.mktemp("trained")
-    schedule = ["--epochs", 30, "--batch", 8, "--rate", 0.01, "--set", "milestones=26"]
-    visdial("train", folder, *files, *TINY, *schedule, "--decoder", "both", "--set", "parts=1")
+    options = [
+        "--width",
+        "32",
+        "--epochs",
+        "40",
+        "--batch",
+        "4",
+        "--rate",
+        "0.003",
+        "--decoder",
+        "both",
+    ]
+    options += [f"--set={each}" for each in ("embedding=32", "dropout=0", "parts=1", "milestones=")]
+    visdial("train", folder, *files, *TINY, *options)
     return folder
 
 

@@ -183,7 +183,7 @@ def train(
     given |= {"layers": layers, "epochs": epochs, "batch": batch, "rate": rate, "seed": seed}
     given = {name: value for name, value in given.items() if value is not None}
     config, recipe = _settle(given, settings or [], Config(), FINE_TUNING if init else Recipe())
-    if init and (glove or config != Config()):
+    if init and (glove or any(hasattr(config, name) for name in given)):
         raise HpsError("--init takes the model's form and words from its checkpoint")
 
     from hps.datasets.visdial import read_dense
@@ -208,7 +208,7 @@ def train(
 
 
 def _settle(given: dict[str, Any], settings: list[str], *defaults: Any) -> list[Any]:
-    """Each of `defaults`, changed as the options and the NAME=VALUE settings say."""
+    """Add the NAME=VALUE settings to `given`, and change each of `defaults` as that says."""
     usual = {f.name: getattr(each, f.name) for each in defaults for f in fields(each)}
     for setting in settings:
         name, _, text = (part.strip() for part in setting.partition("="))

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import base64
 import json
+import pickletools
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +21,7 @@ from hps.datasets.reading import read_json
 from hps.datasets.regions import Origin
 
 FORMAT = 1
+MOST_REGIONS = 1000
 HEAD = 256
 """The four numbers that begin a TSV line fit in this many bytes."""
 
@@ -43,6 +46,8 @@ class Features(Mapping[int, Rows]):
         place = self._places[image_id]
         try:
             rows = np.asarray(self._read(place), np.float32)
+            if len(rows) > MOST_REGIONS:
+                raise ValueError(f"it has {len(rows):,} regions, and the limit is {MOST_REGIONS:,}")
             if not np.isfinite(rows).all():
                 raise ValueError("a feature is not finite")
         except (OSError, ValueError, IndexError) as error:
@@ -95,19 +100,33 @@ class Hdf5Features(Features):
             self.origin = Origin(**self.about["origin"])
 
     def _ids_beside(self) -> list[int]:
-        beside = self.path.with_name(f"{self.path.stem.split('_')[0]}_imgid2idx.json")
-        if not beside.exists():
-            raise DataError(
-                f"{self.path}: its image ids are in a pickle, and hps opens no pickles."
-                f" If you trust yours, save its dictionary as JSON in {beside}"
-            )
-        rows = dict(read_json(beside))
+        stem = self.path.with_name(f"{self.path.stem.split('_')[0]}_imgid2idx")
+        if (beside := stem.with_suffix(".json")).exists():
+            rows = dict(read_json(beside))
+        elif (beside := stem.with_suffix(".pkl")).exists():
+            rows = _pairs_in_pickle(beside)
+        else:
+            raise DataError(f"{self.path}: its image ids must be beside it, in {beside.name}")
         if sorted(rows.values()) != list(range(len(rows))):
             raise DataError(f"{beside}: it must give each row of {self.path.name} one image id")
         return [int(image_id) for image_id in sorted(rows, key=rows.__getitem__)]
 
     def _read(self, place: Any) -> Any:
         return self._rows[place]
+
+
+def _pairs_in_pickle(path: Path) -> dict[Any, Any]:
+    """A dictionary of plain numbers, from a listing of the file. Nothing in it is run."""
+    values = []
+    for code, value, _ in pickletools.genops(path.read_bytes()):
+        if re.search("INT|LONG$|LONG1|UNICODE|STRING", code.name):
+            values.append(value)
+        elif not re.search("PROTO|FRAME|DICT|MARK|PUT|MEMOIZE|SETITEM|STOP", code.name):
+            raise DataError(
+                f"{path}: holds more than plain numbers, and hps runs no pickles."
+                f" If you trust it, save its dictionary as {path.with_suffix('.json').name}"
+            )
+    return dict(zip(values[::2], values[1::2], strict=True))
 
 
 class TsvFeatures(Features):
@@ -120,7 +139,8 @@ class TsvFeatures(Features):
             start = 0
             for number, line in enumerate(file, 1):
                 head = [
-                    x.strip(b'" ') for x in line[:HEAD].removeprefix(b"\xef\xbb\xbf").split(b"\t")
+                    x.strip(b'" ').removesuffix(b".0")
+                    for x in line[:HEAD].removeprefix(b"\xef\xbb\xbf").split(b"\t")
                 ]
                 if len(head) > 4 and head[0].isdigit() and head[3].isdigit():
                     self._places[int(head[0])] = (start, len(line), int(head[3]))
@@ -140,6 +160,8 @@ class TsvFeatures(Features):
         with self.path.open("rb") as file:
             file.seek(start)
             field = file.read(length).split(b"\t", 6)[5].strip(b'" \r\n')
+        if count and not field:
+            raise ValueError("its features are missing")
         if field.startswith(b"b'"):  # as Python 3's csv module writes bytes
             field = field[2:-1]
         values = np.frombuffer(base64.b64decode(field, validate=True), np.float32)

@@ -16,6 +16,8 @@ from hps.core.errors import DataError
 from hps.core.files import StrPath, replacing
 from hps.datasets.reading import read_json
 
+MOST_ROUNDS, MOST_OPTIONS = 100, 1000
+
 Key = tuple[int, int]
 """An image id and a round, which counts from 1."""
 
@@ -91,6 +93,8 @@ def read_visdial(path: StrPath) -> list[Dialog]:
     for number, entry in enumerate(data["dialogs"]):
         with _blaming(path, f"dialog {number}"):
             rounds = [_round(each, questions, answers) for each in entry["dialog"]]
+            if len(rounds) > MOST_ROUNDS:
+                raise ValueError(f"it has {len(rounds):,} rounds, and the limit is {MOST_ROUNDS}")
             if any(each.answer is None for each in rounds[:-1]):
                 raise ValueError('only the last round may lack an "answer"')
             options = b"".join(each.get("answer_options") or b"" for each in entry["dialog"])
@@ -112,6 +116,8 @@ def _text(path: StrPath, value: Any) -> str:
 def _round(record: Any, questions: list[str], answers: list[str]) -> Round:
     question = questions[_whole(record["question"], "question", len(questions))]
     options, answer, truth = record.get("answer_options") or None, record.get("answer"), None
+    if options and len(options) > MOST_OPTIONS:
+        raise ValueError(f"a round has {len(options):,} options, and the limit is {MOST_OPTIONS:,}")
     if answer is not None:
         answer = _whole(answer, "answer", len(answers))
     if options and record.get("gt_index") is not None:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from hps.core.scene import Picture
 
 LONGEST_SIDE = 1024
-MOST_TOKENS = 64
+MOST_TOKENS = 96
 AT_ONCE = 16
 """How many candidates are scored in one pass."""
 BRIEFLY = "Give a very brief answer."
@@ -126,6 +126,8 @@ class PretrainedBackend:
         tokens = made.sequences[0, -len(made.logits) :]
         chances = torch.cat(made.logits).float().log_softmax(1).gather(1, tokens[:, None])
         text = self.processor.decode(tokens, skip_special_tokens=True).strip()
+        if len(tokens) == MOST_TOKENS:
+            text = re.sub(r"(?<=[.!?])\s[^.!?]*$", "", text)  # a sentence that was cut off
         return text, math.exp(chances.sum())
 
     def _endings(self, messages: list[Any], prompt: str, candidates: Sequence[str]) -> list[str]:

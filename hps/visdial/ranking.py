@@ -40,6 +40,7 @@ def scores_of(
     """
     for member in members:
         member.require(corpus.origin, corpus.name)
+        member.model.to(team.device).eval()
     if not (count := option_count(corpus.dialogs)):
         raise DataError("no round has options to rank; `hps visdial prepare` draws them")
     asked = [(d, [n for n, each in enumerate(d.rounds) if each.options]) for d in corpus.dialogs]

@@ -54,6 +54,8 @@ def teamed(device: str = "auto") -> Iterator[Team]:
     if chosen.type == "cuda":
         chosen = choose_device(f"cuda:{os.environ['LOCAL_RANK']}")
         torch.cuda.set_device(chosen)
+    else:
+        chosen = torch.device("cpu")  # gloo does not work on MPS
     if joins := not dist.is_initialized():
         dist.init_process_group("nccl" if chosen.type == "cuda" else "gloo", timeout=PATIENCE)
     try:

@@ -81,7 +81,9 @@ class Checkpoint:
                 model = Mgscrn(Config(**about["config"]), len(vocabulary), origin.size)
             model.load_state_dict(tensors, assign=True)
             answers = [str(answer) for answer in about["answers"]]
-            return Checkpoint(model.to(device).eval(), vocabulary, origin, answers, about["recipe"])
+            return Checkpoint(
+                model.to(device, torch.float32).eval(), vocabulary, origin, answers, about["recipe"]
+            )
         except (HpsError, LookupError, TypeError, RuntimeError) as error:
             raise DataError(f"{path}: a damaged checkpoint: {str(error)[:200]}") from error
 

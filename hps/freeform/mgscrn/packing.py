@@ -21,7 +21,8 @@ Indices = NDArray[np.int64]
 
 
 def on(device: torch.device, array: ArrayLike) -> Tensor:
-    return torch.as_tensor(np.asarray(array), device="cpu").to(device, non_blocking=True)
+    tensor = torch.as_tensor(np.asarray(array), device="cpu")
+    return tensor.to(device, non_blocking=device.type == "cuda")
 
 
 def distinct(texts: Sequence[Tokens]) -> tuple[list[Tokens], Indices]:
