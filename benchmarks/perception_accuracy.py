@@ -48,6 +48,8 @@ def main() -> None:
     parser.add_argument("--faults", action="store_true", help="list what was misread")
     options = parser.parse_args()
     truths = {n: s for n, s in read_scenes(options.scenes).items() if (options.images / n).exists()}
+    if not truths:
+        parser.error(f"{options.images} has none of the pictures that {options.scenes} names")
     agent = hps.Agent()
     for label, change in CHANGES.items():
         pictures = (change(Image.open(options.images / name).convert("RGB")) for name in truths)

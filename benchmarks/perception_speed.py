@@ -3,7 +3,7 @@
     python benchmarks/perception_speed.py [FOLDER OF PNG PICTURES] [--device cuda]
 
 The baseline is torchvision's Mask R-CNN R50-FPN at 320x480 and ResNet-34 on seven 224-pixel
-inputs, with random weights. Both sides run on one thread and start from PNG bytes.
+inputs, with random weights. Both sides run on one thread from PNG bytes, in CPU time.
 """
 
 import argparse
@@ -27,10 +27,10 @@ ROUNDS = 5
 OBJECTS = 7
 
 
-def seconds(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
+def seconds(work: Callable[[], object], clock: Callable[[], float] = time.process_time) -> float:
+    started = clock()
     work()
-    return time.perf_counter() - started
+    return clock() - started
 
 
 def baseline() -> Callable[[bytes], None]:
@@ -80,7 +80,7 @@ def main() -> None:
     agent = hps.Agent(perception=perception)
     many = list(itertools.islice(itertools.cycle(paths), 2000))
     agent.perceive(many[:128])
-    taken = seconds(lambda: sum(isinstance(seen, hps.Scene) for seen in agent.perceive_each(many)))
+    taken = seconds(lambda: sum(1 for _ in agent.perceive_each(many)), time.perf_counter)
     print(f"from files, {perception.device}, {threads} threads: {len(many) / taken:,.0f} a second")
 
 

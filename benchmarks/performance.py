@@ -178,7 +178,9 @@ def conversation(data: Path | None) -> None:
 
 
 def script(name: str, *arguments: object) -> None:
-    if subprocess.run([sys.executable, HERE / name, *map(str, arguments)]).returncode:
+    if not (HERE / name).exists():
+        print(f"there is no {name}")
+    elif subprocess.run([sys.executable, HERE / name, *map(str, arguments)]).returncode:
         sys.exit(f"{name} failed")
 
 
@@ -187,8 +189,7 @@ def perception(data: Path | None) -> None:
 
 
 def language(data: Path | None) -> None:
-    if (HERE / "language_speed.py").exists():
-        script("language_speed.py")
+    script("language_speed.py")
 
 
 def web(data: Path | None) -> None:
@@ -196,10 +197,10 @@ def web(data: Path | None) -> None:
 
 
 def visdial(data: Path | None) -> None:
-    if not data:
-        print("this part needs --data")
-    elif (HERE / "visdial_speed.py").exists():
+    if data:
         script("visdial_speed.py", data / "visdial/val_with_options.json")
+    else:
+        print("this part needs --data")
 
 
 def full_size(data: Path | None) -> None:
