@@ -22,7 +22,7 @@ def write(folder, dialogs):
     return {"dialogs": folder / "dialogs.json", "scenes": folder / "scenes.json"}
 
 
-RIGHT, WRONG, ALIEN = ("How many cubes?", 2), ("How many cubes?", 7), ("Why?", "no")
+RIGHT, WRONG, ALIEN = ("How many cubes?", 2), ("How many cubes?", 7), ("Zork grue?", "no")
 
 
 def test_the_figures(tmp_path):

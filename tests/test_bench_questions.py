@@ -93,13 +93,17 @@ def test_families_come_from_programs(tmp_path):
 
 
 def test_a_plug_in_by_name_reaches_every_worker(tmp_path, monkeypatch):
-    (tmp_path / "zork.py").write_text("import hps\nplugin = hps.Plugin(words={'zorks': 'cubes'})")
+    (tmp_path / "zork.py").write_text(
+        "import hps\nplugin = hps.Plugin(words={'quuxzorgs': 'cubes'})"
+    )
     (info := tmp_path / "zork-1.dist-info").mkdir()
     (info / "METADATA").write_text("Name: zork\nVersion: 1\n")
     (info / "entry_points.txt").write_text("[hps.plugins]\nzork = zork:plugin\n")
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr("hps.bench.cases.CHUNK", 1)
-    files = write(tmp_path, [("a.png", "How many zorks?", 2), ("b.png", "How many zorks?", 1)])
+    files = write(
+        tmp_path, [("a.png", "How many quuxzorgs?", 2), ("b.png", "How many quuxzorgs?", 1)]
+    )
     assert bench.clevr(**files).accuracy == 0
     report = bench.clevr(**files, plugins=["zork"], workers=2)
     assert (report.accuracy, report.setting["plugins"]) == (1, ["zork"])
