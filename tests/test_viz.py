@@ -241,3 +241,13 @@ def test_the_notebook(tmp_path):
     nbclient.execute(notebook, cwd=tmp_path, timeout=120)
     results = [out for cell in notebook.cells for out in cell.get("outputs", ()) if "data" in out]
     assert sum("<svg" in result.data.get("text/html", "") for result in results) == 7
+
+
+def test_real_conversations_can_be_drawn(agent, data):
+    records = json.loads((data / "clevr" / "scenes.json").read_text())["scenes"]
+    questions = (data / "clevr" / "humans_text_only.txt").read_text().splitlines()
+    chat = agent.start(hps.Scene.from_clevr(records[0]))
+    for question in questions[:: len(questions) // 60]:
+        chat.say(question)
+    assert shows(chat, "get-context")
+    assert all(viz.to_text(turn) for turn in chat.turns)

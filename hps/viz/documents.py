@@ -47,15 +47,11 @@ def fragment(*things: object) -> Markup:
 
 def export(thing: object, path: StrPath) -> None:
     """Write a drawing to a file whose name ends in .svg or .html."""
-    drawing = to_svg(thing) if export_kind(path) == ".svg" else to_html(thing)
-    with replacing(path) as draft:
-        draft.write_text(drawing, encoding="utf-8")
-
-
-def export_kind(path: StrPath) -> str:
     if (suffix := Path(path).suffix.lower()) not in (".svg", ".html", ".htm"):
         raise HpsError(f"{path}: a drawing's name must end in .svg or .html")
-    return suffix
+    drawing = to_svg(thing) if suffix == ".svg" else to_html(thing)
+    with replacing(path) as draft:
+        draft.write_text(drawing, encoding="utf-8")
 
 
 def _html() -> Any:
