@@ -107,8 +107,10 @@ def test_the_papers_dialogue_its_networks_and_its_memory(browser, address, sampl
         page.locator(".thing.earlier").hover()
         expect_lit(page, 1)
 
+        page.get_by_role("button", name="Undo turn").click()
+        expect(page.get_by_role("tab")).to_have_count(4)
         page.reload()
-        expect(page.locator("#log .agent")).to_have_count(5)
+        expect(page.locator("#log .agent")).to_have_count(4)
         expect(page.locator("#intro")).to_be_hidden()
 
 

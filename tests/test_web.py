@@ -51,6 +51,16 @@ def test_a_conversation(client):
     assert client.get(here).status_code == 404
 
 
+def test_undo(client):
+    here = begin(client, sample=0, opening=False)
+    say(client, here, "There is a purple thing.")
+    before = client.get(here).json()
+    say(client, here, "There is a blue thing.")
+    assert client.delete(f"{here}/turns/last").json() == before
+    assert say(client, here, "What is its shape?").json()["answer"] == "sphere"
+    assert [client.delete(f"{here}/turns/last").status_code for _ in range(3)] == [200, 200, 409]
+
+
 def test_the_opening_is_true_and_every_suggestion_is_answered(agent, samples):
     for number, (path, record) in enumerate(samples):
         chat = agent.start(path)

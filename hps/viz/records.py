@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from hps.agent import Conversation, Turn
@@ -63,7 +64,9 @@ def verdict(turn: Turn) -> str:
 
 
 def explanation(turn: Turn) -> list[str]:
-    return getattr(turn, "explain", str)().splitlines() if turn.trace else []
+    """The lines of `turn.explain()`, less the reply and numbers that are not those of the steps."""
+    words = getattr(turn, "explain", str)().removesuffix(turn.text) if turn.trace else ""
+    return [re.sub(r"^\d+\. ", "", line) for line in words.splitlines()]
 
 
 def reply_record(turn: Turn) -> Record:

@@ -107,4 +107,11 @@ def routes(agent: Agent) -> APIRouter:
         with store.using(key) as hosted:
             return JSONResponse(turn_view(hosted, number))
 
+    @api.delete("/conversations/{key}/turns/last")
+    def undo(key: str) -> Response:
+        """Take back the last turn."""
+        with store.using(key) as hosted:
+            hosted.undo()
+            return JSONResponse(conversation_view(hosted))
+
     return api

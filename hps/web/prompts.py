@@ -8,10 +8,16 @@ from hps.agent import Conversation, Turn
 from hps.core.errors import HpsError
 from hps.core.primitive import Status
 from hps.core.scene import Scene
-from hps.dialogue.naming import ENDS, PLACES, indefinite, name
+from hps.dialogue.naming import ENDS, indefinite, name
 
 SURE = 0.9
 MOST_SUGGESTIONS = 4
+SIDES = {
+    "left": "to its left",
+    "right": "to its right",
+    "front": "in front of it",
+    "behind": "behind it",
+}
 ABOUT_PHOTOGRAPHS = (
     "What is in the picture?", "Are there any people?", "Is it indoors?", "Is it daytime?",
     "What is in the background?", "Is the photo in color?",
@@ -68,8 +74,8 @@ def _kinds(talk: Conversation, scene: Scene) -> Iterator[Iterable[str]]:
         form = "And its {}?" if memory.last.utterance_type == "query" else "What is its {}?"
         unknown = [attribute for attribute in attributes if attribute not in said]
         yield [form.format(a) for a in unknown] + [f"What is its {a}?" for a in unknown]
-        sides = sorted(PLACES, key=lambda side: not scene.related(topic[0], side))
-        yield [f"Is there an object {PLACES[side]} it?" for side in sides]
+        sides = sorted(SIDES, key=lambda side: not scene.related(topic[0], side))
+        yield [f"Is there an object {SIDES[side]}?" for side in sides]
         yield [f"How many other objects share its {attribute}?" for attribute in attributes]
     elif len(topic) > 1:
         values = (thing[attribute] for attribute in attributes[1:] for thing in topic)
