@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import reduce
 from typing import NamedTuple
 
 from hps.core.network import Argument, Call, Constant, Network, Variable
@@ -13,6 +15,15 @@ NAMES = {
     "get-last-topic": "topic",
     "get-last-group": "group",
     **dict.fromkeys(("unique", "some", "if-any", "confirm"), "object"),
+    **dict.fromkeys(("count", "count-values", "add", "subtract", "multiply"), "number"),
+    **dict.fromkeys(("query", "query-all", "name-value", "add-value"), "values"),
+    **dict.fromkeys(("option", "or-option"), "options"),
+    **dict.fromkeys(("lying", "beside", "sharing", "matching", "surpassing"), "relation"),
+    **dict.fromkeys(("jointly", "failing", "converse"), "relation"),
+    **dict.fromkeys(("by-degree", "toward", "toward-corner", "toward-middle"), "measure"),
+    **dict.fromkeys(("directly", "near", "amid", "reverse"), "measure"),
+    **dict.fromkeys(("exist", "is-among", "all-of", "most-of", "half-of", "mutually"), "claim"),
+    **dict.fromkeys(("equal", "greater-than", "less-than", "within", "is-even"), "claim"),
 }
 """What to call the variable that a primitive binds, where "objects" will not do."""
 
@@ -22,10 +33,16 @@ class Term(NamedTuple):
     inputs: tuple[Term | Constant, ...]
 
     def replacing(self, old: Term, new: Term) -> Term:
-        if self == old:
-            return new
-        inputs = (x.replacing(old, new) if isinstance(x, Term) else x for x in self.inputs)
-        return Term(self.primitive, tuple(inputs))
+        return self.rewritten(lambda term: new if term == old else None)
+
+    def parts(self) -> set[Term]:
+        """This term and all that are within it."""
+        return {self}.union(*(x.parts() for x in self.inputs if isinstance(x, Term)))
+
+    def rewritten(self, change: Callable[[Term], Term | None]) -> Term:
+        """This term with each outermost part for which `change` gives another replaced."""
+        inputs = (x.rewritten(change) if isinstance(x, Term) else x for x in self.inputs)
+        return change(self) or Term(self.primitive, tuple(inputs))
 
 
 def call(primitive: str, *inputs: Term | Constant) -> Term:
@@ -35,8 +52,14 @@ def call(primitive: str, *inputs: Term | Constant) -> Term:
 
 MEMORY = call("get-memory")
 CONTEXT = call("get-context")
-IT = call("unique", call("find-in-context", call("get-last-topic", MEMORY), CONTEXT))
+TOPIC = call("find-in-context", call("get-last-topic", MEMORY), CONTEXT)
+IT = call("unique", TOPIC)
 THEM = call("find-in-context", call("get-last-group", MEMORY), CONTEXT)
+
+
+def joined(primitive: str, terms: Iterable[Term]) -> Term:
+    """The terms, combined two at a time."""
+    return reduce(lambda first, second: call(primitive, first, second), terms)
 
 
 def flatten(meaning: Term) -> Network:

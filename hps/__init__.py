@@ -9,6 +9,7 @@ if not _os.path.isdir(_os.path.join(__path__[0], "memory")):
     __path__.append(_root)
 
 from hps.agent import Agent, Conversation, Plugin, Turn
+from hps.core.abstractions import Measure, Relation, Values
 from hps.core.errors import (
     DataError,
     HpsError,
@@ -32,15 +33,17 @@ from hps.core.primitive import (
 from hps.core.protocols import Focus, FreeForm, Perception
 from hps.core.scene import Detection, Scene
 from hps.core.step import Step
+from hps.core.world import CLEVR_WORLD, World
 from hps.grammar import Construction, call
 from hps.memory import Memory
 
 __version__ = "0.1.0"
 
 __all__ = [
-    "Agent", "Attention", "Attribute", "Call", "Construction", "Contradiction", "Conversation",
-    "DataError", "Detection", "Direction", "Distribution", "Failure", "Focus", "FreeForm",
-    "HpsError", "Memory", "Network", "NetworkError", "NoReferent", "NotClevrScene", "NotUnderstood",
-    "Object", "Objects", "Perception", "PictureError", "Plugin", "PluginError", "Primitive",
-    "Scene", "Status", "Step", "Strained", "Turn", "Value", "Variable", "call", "primitive",
+    "CLEVR_WORLD", "Agent", "Attention", "Attribute", "Call", "Construction", "Contradiction",
+    "Conversation", "DataError", "Detection", "Direction", "Distribution", "Failure", "Focus",
+    "FreeForm", "HpsError", "Measure", "Memory", "Network", "NetworkError", "NoReferent",
+    "NotClevrScene", "NotUnderstood", "Object", "Objects", "Perception", "PictureError", "Plugin",
+    "PluginError", "Primitive", "Relation", "Scene", "Status", "Step", "Strained", "Turn", "Value",
+    "Values", "Variable", "World", "call", "primitive",
 ]  # fmt: skip

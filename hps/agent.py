@@ -15,7 +15,7 @@ from hps.core.network import Network
 from hps.core.primitive import Primitive
 from hps.core.protocols import FreeForm, Perception
 from hps.core.scene import Scene
-from hps.core.schema import CLEVR
+from hps.core.world import CLEVR_WORLD, World
 from hps.dialogue.conversation import Conversation
 from hps.dialogue.turn import Turn
 from hps.grammar import Grammar
@@ -35,6 +35,7 @@ class Agent:
     `perception` is a weights file from `hps train`, or any `hps.Perception`; by default the shipped
     weights load on `device` when the first picture arrives. `readings` is how many readings of an
     uncertain picture a conversation weighs; 1 keeps the conversation from revising perception.
+    `plugins` may name those that installed packages offer, and `freeform` a checkpoint or model.
     """
 
     def __init__(
@@ -43,9 +44,10 @@ class Agent:
         conventions: str = "default",
         plugins: Iterable[Plugin | str] = (),
         perception: Perception | StrPath | None = None,
-        freeform: FreeForm | None = None,
+        freeform: FreeForm | StrPath | None = None,
         device: str = "auto",
         readings: int = 8,
+        world: World = CLEVR_WORLD,
     ) -> None:
         if isinstance(plugins, str | Plugin):
             raise PluginError("plugins is a list: put a single one in a list")
@@ -56,16 +58,24 @@ class Agent:
             )
         if not isinstance(perception, Perception | str | os.PathLike | None):
             raise HpsError("perception is a weights file, or an object with a `perceive` method")
+        if not isinstance(world, World):
+            raise HpsError("world is an hps.World(attributes={...})")
+        if isinstance(freeform, str | os.PathLike):
+            from hps.freeform import load
+
+            freeform = load(freeform, device)
         if not isinstance(freeform, FreeForm | None):
             raise HpsError("a free-form backend has a `name` and an `answer` method")
         if readings < 1:
             raise HpsError(f"readings must be at least 1, not {readings}")
         self.conventions, self.freeform = CONVENTIONS[conventions], freeform
-        self.device, self.readings = device, readings
+        self.device, self.readings, self.world = device, readings, world
         added = (plugin.primitives for plugin in found)
-        self.executor = Executor(overlay(BUILT_IN, self.conventions.primitives, *added), CLEVR)
+        self.executor = Executor(
+            overlay(BUILT_IN, self.conventions.primitives, *added), world.schema
+        )
         self.grammar = Grammar(
-            CLEVR,
+            world,
             {word: known for plugin in found for word, known in plugin.words.items()},
             [construction for plugin in found for construction in plugin.constructions],
         )
@@ -96,10 +106,25 @@ class Agent:
         A caption is the first turn about a scene. About a photograph, it is only for the backend.
         """
         talk = self._open(picture)
+        if (
+            talk.scene is not None
+            and talk.scene.world is not self.world
+            and talk.scene.schema != self.world.schema
+        ):
+            raise HpsError(
+                f"this scene is not of the agent's world, {self.world!r}:"
+                " give Scene.from_clevr and Agent the same `world`"
+            )
         talk.caption = caption
         if caption is not None and talk.scene is not None:
             talk.say(caption)
         return talk
+
+    def load(self, path: StrPath) -> Conversation:
+        """Go on with a conversation that `Conversation.save` wrote."""
+        from hps.dialogue.saving import load
+
+        return load(self, path)
 
     def _open(self, picture: Any) -> Conversation:
         if isinstance(picture, Scene):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple, overload
 
 from hps.core.drawable import Drawable
@@ -13,6 +14,10 @@ from hps.core.plan import Run
 from hps.core.primitive import Fact
 
 Said = Mapping[Object, Mapping[str, str]]
+
+
+REACH = 20
+NOTHING = Objects()
 
 
 class Topic(Objects):
@@ -54,6 +59,8 @@ class Entry(NamedTuple):
     said: Said
     """What all turns up to this one said."""
     run: Run
+    offered: Objects = NOTHING
+    """If this turn chose among objects that the agent had asked about, those objects."""
 
     @property
     def network(self) -> Network:
@@ -88,16 +95,19 @@ class Pending(NamedTuple):
     candidates: Objects
     possible: Objects
     """The candidates that suit this memory's reading of the earlier turns."""
+    offered: bool = True
+    """Whether the agent asked which. If not, a description fitted nothing: any may be meant."""
 
 
 class Memory(Sequence[Entry], Drawable):
     """The turns so far, oldest first. Turns that failed are not in it."""
 
-    __slots__ = ("earlier", "last", "mentioned", "pending", "said", "singled_out")
+    __slots__ = ("earlier", "first", "last", "mentioned", "pending", "said", "singled_out")
 
     def __init__(self) -> None:
         self.earlier: Memory | None = None
         """The memory as it was one turn ago."""
+        self.first: Entry | None = None
         self.last: Entry | None = None
         self.said: Said = {}
         """The values that the dialogue has attached to each object."""
@@ -125,7 +135,10 @@ class Memory(Sequence[Entry], Drawable):
         timestep = len(self) + 1
         new = Memory()
         new.earlier, new.said = self, said
-        new.last = Entry(timestep, utterance_type, topic, anchors, facts, said, run)
+        chose = self.pending and self.pending.offered and run.before
+        offered = self.pending.candidates if self.pending and chose else NOTHING
+        new.last = Entry(timestep, utterance_type, topic, anchors, facts, said, run, offered)
+        new.first = self.first or new.last
         new.mentioned = {**self.mentioned, **dict.fromkeys(topic + anchors, timestep)}
         new.singled_out = {**self.singled_out, **dict.fromkeys(singled_out, timestep)}
         return new
@@ -135,6 +148,10 @@ class Memory(Sequence[Entry], Drawable):
         new = copy.copy(self)
         new.pending = pending
         return new
+
+    def recent(self) -> Iterator[Entry]:
+        """The turns that a pronoun can reach, latest first."""
+        return islice(reversed(self), REACH)
 
     def state(self) -> Hashable:
         """Equal for memories of one conversation that will resolve references alike."""

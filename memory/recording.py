@@ -10,9 +10,7 @@ from typing import NamedTuple
 from hps.core.objects import Object, Objects, Value
 from hps.core.plan import Operation, Plan, Run
 from hps.core.primitive import Fact, Teller
-from hps.memory.memory import Memory, Observation
-
-NOTHING = Objects()
+from hps.memory.memory import NOTHING, Memory, Observation
 
 
 class _Layout(NamedTuple):

@@ -5,9 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from hps.core.objects import Objects
-from hps.core.primitive import Primitive, primitive
+from hps.core.primitive import Primitive, Strained, primitive
+from hps.core.scene import Scene
 from hps.core.schema import DIRECTIONS
-from hps.memory import Memory
+from hps.memory import Memory, Topic
+from hps.primitives import groups
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,15 @@ def exclude_known(objects: Objects, memory: Memory) -> Objects:
     return Objects([thing for thing in objects if thing not in memory.mentioned])
 
 
+@primitive
+def get_last_group(memory: Memory, *, scene: Scene) -> Topic | Strained[Topic]:
+    """ "Them" is whatever the last turn counted or found, even a single object."""
+    last = memory.last
+    if last and last.topic and last.utterance_type in ("exist", "count"):
+        return Topic(last.topic)
+    return groups.get_last_group(memory, scene=scene)
+
+
 @primitive(kind="subsymbolic")
 def middle(objects: Objects) -> Objects:
     """The objects that are a median of the whole scene on both axes."""
@@ -39,6 +50,6 @@ def middle(objects: Objects) -> Objects:
 
 DEFAULT = Conventions("default")
 CLEVR_DIALOG = Conventions(
-    "clevr-dialog", (exclude_known, middle), trusts_speaker=True, guesses=True
+    "clevr-dialog", (exclude_known, get_last_group, middle), trusts_speaker=True, guesses=True
 )
 CONVENTIONS = {each.name: each for each in (DEFAULT, CLEVR_DIALOG)}

@@ -3,24 +3,24 @@ executor goes on to run it. The objects that the question referred to stay as th
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from functools import lru_cache
-from typing import Any
-
-from hps.core.network import Call, Network, Variable
-from hps.core.objects import Attribute, Direction, Object, Objects
+from hps.core.network import Call, Network
+from hps.core.objects import Attribute, Direction, Object, Objects, Value
 from hps.core.plan import Operation, Run
 from hps.core.primitive import Failure, NoReferent, primitive
 from hps.memory import Memory
+from hps.primitives.editing import (
+    Pin,
+    about_topic,
+    edited,
+    fresh,
+    last_question,
+    pin,
+    pins_above,
+    taking,
+    with_constant,
+)
 
-Pins = tuple[tuple[Variable, tuple[int, ...]], ...]
-"""Variables, each with the numbers of the objects that it may stand for."""
-
-_ABOUT_IT = """
-    ?memory = get-memory(); ?topic = get-last-topic(?memory); ?context = get-context()
-    ?found = find-in-context(?topic, ?context); ?object = unique(?found)
-    ?answer = query(?object, {})
-"""
+_PLURALS = {"query": "query-all", "is-among": "all-of"}
 
 
 @primitive
@@ -36,96 +36,114 @@ def get_candidates(context: Objects, memory: Memory) -> Objects:
 
 
 @primitive
+def get_offered(memory: Memory, place: int) -> Objects:
+    """ "The second one": an object by its place in the agent's question. -1 is the last."""
+    if not memory.pending or not memory.pending.offered:
+        raise Failure("I have not offered a choice. Please describe the object.")
+    return Objects(memory.pending.candidates[place - (place > 0) :][:1])
+
+
+@primitive
 def swap_attribute(memory: Memory, attribute: Attribute) -> Network:
     """ "And its colour?": the last question about another attribute, or that attribute of "it"."""
-    run = _last_question(memory)
-    asking = _taking(run, Attribute, Object) if run else None
+    run = last_question(memory)
+    asking = [op for op in reversed(run.plan.operations) if _asks(op)] if run else []
     if not run or not asking:
-        return _about_it(attribute)
-    pins = () if memory.pending else _pins(run, run.plan.last)
-    return _edited(run.plan.network, pins, _with(asking, Attribute, attribute))
+        if memory.last and len(memory.last.topic) > 1 and not memory.last.anchors:
+            return about_topic("group", f'query-all(?found, "{attribute}")')
+        return about_topic("topic", f'query(?object, "{attribute}")')
+    old = next(x for x in asking[0].call.inputs if isinstance(x, str))
+    if run.plan.sources(asking[0], Object):
+        del asking[1:]
+    calls = [with_constant(op, Attribute, attribute) for op in asking if old in op.call.inputs]
+    return edited(run.plan.network, pins_above(memory, run, run.plan.last), *calls)
 
 
 @primitive
 def swap_direction(memory: Memory, direction: Direction) -> Network:
     """ "And to its left?": the last question in another direction from the same object."""
-    run = _last_question(memory)
-    relating = _taking(run, Direction, Object) if run else None
-    if not run or not relating:
-        raise Failure("That continues a question about a direction, and the last turn was not one.")
-    pins = () if memory.pending else _pins(run, relating)
-    return _edited(run.plan.network, pins, _with(relating, Direction, direction))
+    run, relating, pins = _relating(memory)
+    return edited(run.plan.network, pins, with_constant(relating, Direction, direction))
+
+
+@primitive
+def swap_place(memory: Memory, anchor: Object, direction: Direction) -> Network:
+    """ "And behind the cube?": the last question in a direction from another object."""
+    run, relating, pins = _relating(memory)
+    if not (anchors := run.plan.sources(relating, Object)):
+        raise Failure("That continues a question about an object's side, and the last was not one.")
+    pins += (pin(anchors[0], [anchor]),)
+    return edited(run.plan.network, pins, with_constant(relating, Direction, direction))
+
+
+@primitive
+def swap_distance(memory: Memory, objects: Objects, far: int) -> Network:
+    """ "And the furthest?": the last question about the nearest, turned round (1) or back (0).
+
+    If it measured no distance, it is asked of `objects`.
+    """
+    run = last_question(memory)
+    steps = {op.primitive.name: op.call for op in run.plan.operations} if run else {}
+    if not run or memory.pending or not {"near", "best"} <= steps.keys():
+        return swap_object(memory, objects)
+    near, best = steps["near"], steps["best"]
+    turned = Call(fresh(run.plan.network, "measure"), "reverse", (near.output,))
+    inputs = best.inputs[0], turned.output if far else near.output, best.inputs[2]
+    picking = next(op for op in run.plan.operations if op.call == best)
+    pins = pins_above(memory, run, picking)
+    return edited(run.plan.network, pins, turned, Call(best.output, "best", inputs))
 
 
 @primitive
 def swap_object(memory: Memory, objects: Objects) -> Network:
     """ "And that cube?": the last question about another object. "The big one": the pending one."""
-    if pending := memory.pending:
+    if (pending := memory.pending) and pending.offered:
         chosen = [thing for thing in objects if thing in pending.possible]
         if not chosen:
             raise NoReferent("That is none of the objects that I asked about.")
-        pins = ((pending.variable, _numbers(chosen)),) if pending.variable else ()
-        return _edited(pending.run.plan.network, pins)
-    run = _last_question(memory)
-    about = _taking(run, Object) if run else None
-    if not run or not about:
-        raise Failure("That continues a question about an object, and the last turn was not one.")
+        pins = (Pin.of(pending.variable, True, chosen),) if pending.variable else ()
+        return edited(pending.run.plan.network, pins)
     if not objects:
         raise NoReferent
-    variable = run.plan.sources(about, Object)[0].call.output
-    return _edited(run.plan.network, ((variable, _numbers(objects)),))
+    run = last_question(memory)
+    if pending and run and run.failed and run.failed.primitive.result is Object:
+        return edited(run.plan.network, (pin(run.failed, objects),))
+    about = taking(run, Object) if run else None
+    if not run or not about or about.primitive.name == "alone":
+        return swap_group(memory, objects)
+    source = run.plan.sources(about, Object)[0]
+    return edited(run.plan.network, (*pins_above(memory, run, about), pin(source, objects)))
 
 
-def _last_question(memory: Memory) -> Run | None:
-    if memory.pending:
-        return memory.pending.run
-    return memory.last.run if memory.last and memory.last.utterance_type != "observation" else None
+@primitive
+def swap_group(memory: Memory, objects: Objects) -> Network:
+    """ "And the spheres?": the last question about other objects, all at once."""
+    run = last_question(memory)
+    if not objects:
+        raise NoReferent
+    if not run or not (subjects := run.plan.sources(run.plan.last, Object, Objects)):
+        raise Failure("That continues a question about an object, and the last turn was not one.")
+    last, subject = run.plan.last.call, subjects[0]
+    pins = (*pins_above(memory, run, run.plan.last), Pin.of(subject.call.output, False, objects))
+    if last.primitive == "query-all" and len(objects) == 1:
+        return edited(run.plan.network, pins, Call(last.output, "query-shared", last.inputs))
+    if subject.primitive.result is Objects:
+        return edited(run.plan.network, pins)
+    if last.primitive not in _PLURALS:
+        raise Failure("I can ask that again of one object only.")
+    return edited(run.plan.network, pins, Call(last.output, _PLURALS[last.primitive], last.inputs))
 
 
-def _taking(run: Run, *types: Any) -> Operation | None:
-    """The step nearest to the result that has an input of each type."""
-    for operation in reversed(run.plan.operations):
-        if all(wanted in operation.primitive.parameters.values() for wanted in types):
-            return operation
-    return None
+def _asks(operation: Operation) -> bool:
+    """Whether a step is about an attribute as such, rather than about one of its values."""
+    types = operation.primitive.parameters.values()
+    return Attribute in types and Value not in types
 
 
-def _pins(run: Run, operation: Operation) -> Pins:
-    """The objects that were bound nearest above a step."""
-    pins: Pins = ()
-    for source in run.plan.sources(operation, Object, Objects):
-        value = run.values[source.output]
-        if isinstance(value, Object):
-            pins += ((source.call.output, (value.index,)),)
-        else:
-            pins += _pins(run, source)
-    return pins
-
-
-def _numbers(objects: Iterable[Object]) -> tuple[int, ...]:
-    return tuple(sorted(thing.index for thing in objects))
-
-
-def _with(operation: Operation, wanted: Any, constant: str) -> Call:
-    call, types = operation.call, operation.primitive.parameters.values()
-    inputs = (constant if t is wanted else x for t, x in zip(types, call.inputs, strict=True))
-    return Call(call.output, call.primitive, tuple(inputs))
-
-
-@lru_cache(8192)
-def _edited(network: Network, pins: Pins, *calls: Call) -> Network:
-    contexts = (call.output for call in network if call.primitive == "get-context")
-    context = next(contexts, Variable("context"))
-    pinned = [Call(context, "get-context")]
-    for variable, numbers in pins:
-        resolved = Variable(f"resolved-{variable.name}")
-        pinned += [
-            Call(resolved, "get-objects", (context, numbers)),
-            Call(variable, "unique", (resolved,)),
-        ]
-    return network.with_calls(*pinned, *calls)
-
-
-@lru_cache(64)
-def _about_it(attribute: str) -> Network:
-    return Network.parse(_ABOUT_IT.format(attribute))
+def _relating(memory: Memory) -> tuple[Run, Operation, tuple[Pin, ...]]:
+    """The last question, its step that takes a direction, and what stays bound if that changes."""
+    run = last_question(memory)
+    relating = taking(run, Direction) if run else None
+    if not run or not relating:
+        raise Failure("That continues a question about a direction, and the last turn was not one.")
+    return run, relating, pins_above(memory, run, run.plan.last, free=relating)

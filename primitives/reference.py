@@ -21,7 +21,7 @@ def get_last_topic(memory: Memory) -> Topic | Strained[Topic]:
     If it only said that several exist, any of these.
     """
     counted = None
-    for entry in reversed(memory):
+    for entry in memory.recent():
         topic, anchors = entry.topic, entry.anchors
         if len(topic) == 1:
             return Topic(topic) if entry is memory.last else Strained(Topic(topic))
@@ -36,15 +36,33 @@ def get_last_topic(memory: Memory) -> Topic | Strained[Topic]:
 
 
 @primitive
-def get_last_group(memory: Memory) -> Topic | Strained[Topic]:
-    """What "them" means: the last turn's objects, or else the latest group."""
-    last = memory.last
-    if last and (len(last.topic) > 1 or (last.topic and last.utterance_type in ("exist", "count"))):
-        return Topic(last.topic)
-    for entry in reversed(memory):
-        if len(entry.topic) > 1:
-            return Strained(Topic(entry.topic))
-    raise NoReferent("We have not talked about any group of objects yet.")
+def get_last_result(memory: Memory) -> Topic:
+    """What a bare "how many?" or "which ones?" is about: the last turn's objects, if any."""
+    if not memory.last:
+        raise NoReferent("We have not talked about any object yet.")
+    return Topic(memory.last.topic)
+
+
+@primitive
+def get_earlier_topic(memory: Memory) -> Topic:
+    """What "it" is compared with in "is it bigger?": the object discussed before it."""
+    things = dict.fromkeys(
+        thing
+        for entry in memory.recent()
+        if len(entry.topic) == 1
+        for thing in entry.topic + entry.anchors
+    )
+    if len(things) < 2:
+        raise NoReferent("Compared with which object?")
+    return Topic([*things][1:2])
+
+
+@primitive
+def get_first_topic(memory: Memory) -> Topic:
+    """What the first turn of the conversation was about."""
+    if not memory.first:
+        raise NoReferent("We have not talked about any object yet.")
+    return Topic(memory.first.topic or memory.first.anchors)
 
 
 @primitive(kind="subsymbolic")

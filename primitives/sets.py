@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from hps.core.objects import Object, Objects
-from hps.core.primitive import Vacuous, primitive
+from hps.core.primitive import NoReferent, Vacuous, primitive
 
 
 @primitive
@@ -30,6 +30,32 @@ def is_among(thing: Object, objects: Objects) -> bool:
 def intersect(objects: Objects, others: Objects) -> Objects:
     """The objects in both sets."""
     return Objects([thing for thing in objects if thing in others])
+
+
+@primitive
+def union(objects: Objects, others: Objects) -> Objects:
+    """The objects in either set."""
+    return Objects(dict.fromkeys(objects + others))
+
+
+@primitive
+def exclude(objects: Objects, others: Objects) -> Objects:
+    """The objects that are not in the second set."""
+    return Objects([thing for thing in objects if thing not in others])
+
+
+@primitive
+def unheard_of(objects: Objects, noun: str) -> Objects:
+    """None of the objects: the noun names something that this world does not have."""
+    return Objects()
+
+
+@primitive
+def presuppose(objects: Objects) -> Objects:
+    """ "The cubes": the objects, of which there must be some."""
+    if not objects:
+        raise NoReferent
+    return objects
 
 
 @primitive

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
+from itertools import combinations
 
 from hps.core.objects import Direction, Object, Objects
 from hps.core.primitive import Strained, primitive
 from hps.core.schema import DIRECTIONS
+from hps.primitives.floor import advance, distance
 
 
 @primitive(kind="subsymbolic")
@@ -40,6 +42,47 @@ def middle(objects: Objects) -> Objects:
     offsets = [_off_centre(thing) for thing in objects]
     least = min(offsets, default=0)
     return Objects([o for o, offset in zip(objects, offsets, strict=True) if offset == least])
+
+
+@primitive(kind="subsymbolic")
+def region(objects: Objects, direction: Direction) -> Objects:
+    """The objects in one half of the floor, as the camera sees it."""
+    return Objects([thing for thing in objects if advance(thing, direction) > 0])
+
+
+@primitive(kind="subsymbolic")
+def between(objects: Objects, ends: Objects) -> Objects:
+    """The objects between two of the ends: inside the circle that has those two as its diameter."""
+    return Objects(
+        thing
+        for thing in objects
+        if thing not in ends
+        and any(
+            distance(thing, a) ** 2 + distance(thing, b) ** 2 < distance(a, b) ** 2
+            for a, b in combinations(ends, 2)
+        )
+    )
+
+
+@primitive(kind="subsymbolic")
+def most_between(objects: Objects, ends: Objects) -> Objects:
+    """Of the objects between two ends, the one that is least out of the way from one to the other.
+
+    If none is between them on the floor, those between them from left to right will do.
+    """
+    pairs = list(combinations(ends, 2))
+    detours = {
+        thing: min(distance(thing, a) + distance(thing, b) - distance(a, b) for a, b in pairs)
+        for thing in between(objects, ends) or objects
+        if thing not in ends and pairs
+    }
+    if not between(objects, ends):
+        detours = {
+            thing: detour
+            for thing, detour in detours.items()
+            if all(set(thing.scene.related(thing, side)) & set(ends) for side in ("left", "right"))
+        }
+    return Objects(sorted(detours, key=detours.__getitem__)[:1])
 
 
 def _off_centre(thing: Object) -> float:

@@ -42,6 +42,20 @@ def confirm(thing: Object, objects: Objects) -> Object:
 
 
 @primitive
+def insist(objects: Objects, claim: bool) -> Objects:
+    """The objects that a claim is about, if it is true."""
+    if not claim:
+        raise Contradiction
+    return objects
+
+
+@primitive
+def given(context: Objects, stated: Objects) -> Objects:
+    """The context for a question, once the statement before it has been checked."""
+    return context
+
+
+@primitive
 def alone(thing: Object) -> Objects:
     """The set of just this object."""
     return Objects([thing])

@@ -136,13 +136,20 @@ def test_twins_are_told_apart_by_place(agent):
 @pytest.mark.parametrize(
     ("statement", "reply"),
     [
-        ("There is a yellow thing.", "No, there is no yellow thing."),
-        ("There is a blue ball.", "No, there is no blue sphere. I see the blue cube."),
+        (
+            "There is a yellow thing.",
+            "No, there is no yellow thing. The things are blue, green and red.",
+        ),
+        (
+            "There is a blue ball.",
+            "No, there is no blue sphere."
+            " I see the green sphere, the blue cube and the red sphere.",
+        ),
         ("There are 3 cubes.", "No, there are 2 cubes."),
-        ("A leftmost thing is blue.", "No, the red cube is not blue."),
+        ("A leftmost thing is blue.", "No, the large cube is red, not blue."),
         ("There are several cylinders.", "No, there is 1 cylinder."),
-        ("It is red.", "No, the green sphere is not red."),
-        ("The rightmost thing is a cube.", "No, the red sphere is not a cube."),
+        ("It is red.", "No, the metal sphere is green, not red."),
+        ("The rightmost thing is a cube.", "No, the small red thing is a sphere, not a cube."),
         (
             "A cylinder stands right of a ball.",
             "No, there is no cylinder right of a sphere. I see the green cylinder.",
@@ -160,10 +167,15 @@ def test_a_false_statement_is_contradicted_and_forgotten(agent, scene, statement
 
 
 @pytest.mark.parametrize(
-    "question", ["What color is it?", "What size is the yellow cube?", "How many of them?"]
+    "question",
+    [
+        "What color is it?",
+        "What size is the yellow cube?",
+        "What color is the cylinder? / How many of them?",
+    ],
 )
 def test_no_referent(agent, scene, question):
-    assert agent.start(scene).say(question).status == "no_referent"
+    assert last_turn(agent, scene, question).status == "no_referent"
 
 
 @pytest.mark.parametrize(

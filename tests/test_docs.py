@@ -3,6 +3,7 @@ import runpy
 from pathlib import Path
 
 import pytest
+from support import last_turn
 
 import hps
 
@@ -26,14 +27,19 @@ def test_the_quick_start(capsys):
     assert capsys.readouterr().out.count("[answered]") == 3
 
 
-def test_the_language_page_is_true(agent):
-    sentences = PAGES["language.md"].split("## Reference")[0].split("| not understood |")
-    understood, declined = (re.findall(r"`([A-Z][^`]*[.?])`", part) for part in sentences)
-    assert min(len(understood), len(declined)) > 5
-    assert all(agent.parse(sentence) for sentence in understood)
-    for sentence in declined:
-        with pytest.raises(hps.NotUnderstood):
-            agent.parse(sentence)
+UNDERSTOOD, DECLINED = PAGES["language.md"].split("## Places")[0].split("## Not understood")
+
+
+@pytest.mark.parametrize(("dialogue", "answer"), re.findall(r"\| `(.*)` \| (.*) \|", UNDERSTOOD))
+def test_an_example_of_the_language(agent, scene, dialogue, answer):
+    turn = last_turn(agent, scene, dialogue)
+    assert (", ".join(turn.answer) if "," in answer else str(turn.answer)) == answer
+
+
+@pytest.mark.parametrize("sentence", re.findall(r"`([A-Z][^`]*\?)`", DECLINED))
+def test_an_example_of_what_is_not_understood(agent, sentence):
+    with pytest.raises(hps.NotUnderstood):
+        agent.parse(sentence)
 
 
 def test_every_primitive_is_listed_with_its_kind(agent):

@@ -5,7 +5,6 @@ from support import RECORD, last_turn
 
 import hps
 from hps.datasets import read_dialogs
-from hps.grammar.lexicon import PLACES, SYNONYMS
 
 MIDDLE = "There is a green object in the middle. / "
 
@@ -56,12 +55,11 @@ def test_spelling_folds_away(agent, typed):
 @pytest.mark.parametrize(
     ("utterance", "named"),
     [
-        ("How many cubes are not red?", '"not"'),
+        ("How many cubes are not visible?", "only what is in the picture"),
         ("What is the weight of the teapot?", '"weight", "teapot"'),
         ("What color color is it?", '"color is it" after "what color"'),
         ("How many things are left of", 'unfinished after "of"'),
-        ("Are there 3 cubes?", "how many"),
-        ("There is no sphere left of any sphere.", "definite"),
+        ("Is the cube tall?", '"tall"'),
         ("How many things are in the middle?", "middle"),
         ("Is there a cube" + " left of a cube" * 30, "too many parts"),
         ("cube " * 100_000, "longer than"),
@@ -80,15 +78,7 @@ def test_not_understood_says_why(agent, scene, utterance, named):
     assert named in turn.text
 
 
-PHRASES = [
-    *(
-        phrase
-        for known, synonyms in SYNONYMS.items()
-        for phrase in (known, synonyms.split(" | ")[0])
-    ),
-    *(phrases.split(" | ")[0] for places in PLACES.values() for phrases in places.values()),
-    *["what", "if", "its", "the", "of", "red", "no", "one", "2", "all", "and", "among"],
-]
+PHRASES = sorted(hps.Agent().grammar.lexicon.vocabulary)
 NOUN_PHRASES = st.builds(
     "{} {} {} {}".format,
     st.sampled_from(["a", "the", "that", "no", "2", "several", "all", "any", "", "exactly one"]),

@@ -44,7 +44,7 @@ def test_words_and_constructions(agent, scene):
         '"which" "colors" "is" np', lambda np: hps.call("colors", np.objects())
     )
     plugin = hps.Plugin(
-        [colors], words={"Crimson": "red", "marbles": "small spheres"}, constructions=[asking]
+        [colors], words={"Garnet": "red", "marbles": "small spheres"}, constructions=[asking]
     )
     changed = hps.Agent(plugins=[plugin])
     assert last_turn(changed, scene, "Which colors are the small things?").answer == [
@@ -52,8 +52,8 @@ def test_words_and_constructions(agent, scene):
         "green",
         "red",
     ]
-    assert last_turn(changed, scene, "How many crimson marbles?").answer == 1
-    assert last_turn(agent, scene, "How many crimson things?").status == "not_understood"
+    assert last_turn(changed, scene, "How many garnet marbles?").answer == 1
+    assert last_turn(agent, scene, "How many garnet things?").status == "not_understood"
 
 
 def test_a_generator_offers_bindings_and_a_failure_backtracks(scene):
@@ -76,7 +76,7 @@ def test_a_generator_offers_bindings_and_a_failure_backtracks(scene):
     assert chat.memory[-1].topic == (scene.objects[3],)
 
 
-def test_a_fragment_that_makes_an_unsound_network_fails_as_a_turn(scene):
+def test_a_fragment_leaves_a_step_that_pairs_an_attribute_with_a_value(scene):
     @hps.primitive
     def has(thing: hps.Object, attribute: hps.Attribute, value: hps.Value) -> bool:
         return thing[attribute] == value
@@ -84,7 +84,7 @@ def test_a_fragment_that_makes_an_unsound_network_fails_as_a_turn(scene):
     chat = hps.Agent(plugins=[hps.Plugin([has])]).start(scene)
     text = "?a = get-context(); ?b = middle(?a); ?x = unique(?b); ?y = has(?x, color, green)"
     assert chat.run(hps.Network.parse(text)).answer == "yes"
-    assert chat.say("And size?").status == "not_understood"
+    assert chat.say("And size?").answer == "small"
 
 
 def test_faults_in_a_plugin_are_named(scene):
@@ -95,7 +95,7 @@ def test_faults_in_a_plugin_are_named(scene):
     with pytest.raises(hps.PluginError, match="cannot replace count"):
         hps.Agent(plugins=[hps.Plugin([hps.primitive(name="count")(colors.function)])])
     with pytest.raises(hps.PluginError, match="vermilion"):
-        hps.Agent(plugins=[hps.Plugin(words={"crimson": "vermilion"})])
+        hps.Agent(plugins=[hps.Plugin(words={"garnet": "vermilion"})])
     with pytest.raises(hps.PluginError, match="nonsense"):
         hps.Agent(plugins=[hps.Plugin(constructions=[hps.Construction('"x" nonsense', hps.call)])])
 

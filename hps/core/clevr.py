@@ -4,29 +4,34 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from hps.core.errors import DataError
-from hps.core.objects import Attention, Point
+from hps.core.objects import Attention, Distribution, Point
 from hps.core.scene import Detection, Relationships, Scene, certainly
-from hps.core.schema import AXES, CLEVR, DIRECTIONS, FOCAL, HEIGHT, RADIUS, WIDTH
+from hps.core.schema import AXES, DIRECTIONS, FOCAL, HEIGHT, RADIUS, WIDTH
+from hps.core.world import CLEVR_WORLD, World
 
 MOST_OBJECTS = 100
 TIE = 0.2
 """Objects closer than this along an axis are level with each other, as in CLEVR."""
 
-_CERTAIN = {a: {value: certainly(values, value) for value in values} for a, values in CLEVR.items()}
+
+@lru_cache(16)
+def _certain(world: World) -> dict[str, dict[str, Distribution]]:
+    return {a: {v: certainly(values, v) for v in values} for a, values in world.schema.items()}
 
 
-def read_scene(record: Mapping[str, Any]) -> Scene:
+def read_scene(record: Mapping[str, Any], world: World = CLEVR_WORLD) -> Scene:
     entries = record.get("objects") if isinstance(record, Mapping) else None
     if not isinstance(entries, list | tuple):
         raise DataError('a CLEVR scene is a record with a list of "objects"')
     if len(entries) > MOST_OBJECTS:
         raise DataError(f"a scene may have {MOST_OBJECTS} objects, and this has {len(entries)}")
-    detections = [_read_object(index, entry) for index, entry in enumerate(entries)]
+    detections = [_read_object(index, entry, world) for index, entry in enumerate(entries)]
     if "relationships" in record:
-        relationships = _read_relationships(record["relationships"], len(entries))
+        relationships = read_relationships(record["relationships"], len(entries))
     else:
         positions = [found.position for found in detections if found.position]
         if len(positions) < len(detections):
@@ -34,9 +39,9 @@ def read_scene(record: Mapping[str, Any]) -> Scene:
         given = record.get("directions", AXES)
         if not isinstance(given, Mapping):
             raise DataError('"directions" must map each direction to a vector')
-        axes = {d: _point(given.get(d), f'"directions": {d}') for d in DIRECTIONS}
+        axes = {d: read_point(given.get(d), f'"directions": {d}') for d in DIRECTIONS}
         relationships = relate_positions(positions, axes)
-    return Scene(detections, relationships, certain=True)
+    return Scene(detections, relationships, certain=True, world=world)
 
 
 def relate_positions(positions: Sequence[Point], axes: Mapping[str, Point] = AXES) -> Relationships:
@@ -65,12 +70,13 @@ def write_scene(scene: Scene) -> dict[str, Any]:
     return {"objects": entries, "relationships": relationships, "directions": directions}
 
 
-def _read_object(index: int, entry: Any) -> Detection:
+def _read_object(index: int, entry: Any, world: World) -> Detection:
     beliefs = {}
-    for attribute, values in _CERTAIN.items():
+    for attribute, values in _certain(world).items():
         try:
-            beliefs[attribute] = values[entry[attribute]]
-        except (KeyError, TypeError):
+            label = entry[attribute]
+            beliefs[attribute] = values.get(label) or values[label.strip().casefold()]
+        except (KeyError, TypeError, AttributeError):
             found = entry.get(attribute) if isinstance(entry, Mapping) else entry
             choices = ", ".join(values)
             raise DataError(
@@ -78,14 +84,21 @@ def _read_object(index: int, entry: Any) -> Detection:
             ) from None
     position = pixel = disc = None
     if "3d_coords" in entry:
-        position = _point(entry["3d_coords"], f'object {index}: "3d_coords"')
+        position = read_point(entry["3d_coords"], f'object {index}: "3d_coords"')
     if "pixel_coords" in entry:
-        x, y, depth = pixel = _point(entry["pixel_coords"], f'object {index}: "pixel_coords"')
-        disc = (x, y, RADIUS[entry["size"]] * FOCAL * WIDTH / max(depth, 1))
+        x, y, depth = pixel = read_point(entry["pixel_coords"], f'object {index}: "pixel_coords"')
+        disc = (
+            x,
+            y,
+            RADIUS.get(beliefs["size"].best if "size" in beliefs else "", 0.5)
+            * FOCAL
+            * WIDTH
+            / max(depth, 1),
+        )
     return Detection(beliefs, Attention((WIDTH, HEIGHT), disc=disc), position, pixel)
 
 
-def _point(numbers: Any, what: str) -> Point:
+def read_point(numbers: Any, what: str) -> Point:
     try:
         x, y, z = numbers
         if math.isfinite(x + y + z):
@@ -95,7 +108,7 @@ def _point(numbers: Any, what: str) -> Point:
     raise DataError(f"{what} must be three numbers, not {numbers!r}")
 
 
-def _read_relationships(given: Any, count: int) -> Relationships:
+def read_relationships(given: Any, count: int) -> Relationships:
     known = set(range(count))
     try:
         lists = {d: [tuple(others) for others in given[d]] for d in DIRECTIONS}

@@ -54,7 +54,10 @@ class Network(Drawable):
     __slots__ = ("_hash", "_set", "calls")
 
     def __init__(self, calls: Iterable[Call]) -> None:
-        self.calls = _ordered(list(calls))
+        self._keep(_ordered(list(calls)))
+
+    def _keep(self, ordered: tuple[Call, ...]) -> None:
+        self.calls = ordered
         self._set = frozenset(self.calls)
         self._hash = hash(self._set)
 
@@ -80,6 +83,20 @@ class Network(Drawable):
                 wanted += binders[variable].variables
         return Network(needed.values())
 
+    def with_constants(self, constants: tuple[str, ...]) -> Network:
+        """A copy in which each blank, a NUL and a number, is that one of `constants`."""
+        filled: dict[Argument, Argument] = {
+            f"\0{number}": constant for number, constant in enumerate(constants)
+        }
+        twin = Network.__new__(Network)
+        twin._keep(
+            tuple(
+                Call(c.output, c.primitive, tuple([filled.get(x, x) for x in c.inputs]))
+                for c in self
+            )
+        )
+        return twin
+
     def to_networkx(self) -> networkx.DiGraph[str]:
         """A node for each call, named by its variable, and an edge along each use of one."""
         import networkx
@@ -87,9 +104,37 @@ class Network(Drawable):
         graph: networkx.DiGraph[str] = networkx.DiGraph()
         for call in self.calls:
             constants = tuple(given for given in call.inputs if not isinstance(given, Variable))
-            graph.add_node(str(call.output), primitive=call.primitive, constants=constants)
+            inputs = tuple(str(x) if isinstance(x, Variable) else None for x in call.inputs)
+            graph.add_node(
+                str(call.output), primitive=call.primitive, constants=constants, inputs=inputs
+            )
             graph.add_edges_from((str(source), str(call.output)) for source in call.variables)
         return graph
+
+    @staticmethod
+    def from_networkx(graph: networkx.DiGraph[str]) -> Network:
+        """Read what `to_networkx` writes, after any edits.
+
+        A node's `inputs` has a variable for each input, or None where the next of its `constants`
+        goes. A new edge takes the place of one that is gone. Failing that, a node takes its sources
+        in the order of its edges, and then its constants.
+        """
+        calls = []
+        for node, held in graph.nodes(data=True):
+            if not isinstance(held.get("primitive"), str):
+                raise NetworkError(f'the node {node} has no "primitive"')
+            sources, constants = [*graph.predecessors(node)], [*held.get("constants", ())]
+            places = [*held.get("inputs", ())]
+            named = [x for x in places if x is not None]
+            gone = [x for x in dict.fromkeys(named) if x not in sources]
+            new = [x for x in sources if x not in named]
+            if len(gone) == len(new) and places.count(None) == len(constants):
+                places = [new[gone.index(x)] if x in gone else x for x in places]
+            else:
+                places = [*sources, *[None] * len(constants)]
+            inputs = tuple(constants.pop(0) if x is None else _variable(x) for x in places)
+            calls.append(Call(_variable(node), held["primitive"], inputs))
+        return Network.parse("\n".join(map(str, calls)))
 
     def __iter__(self) -> Iterator[Call]:
         return iter(self.calls)
@@ -108,6 +153,10 @@ class Network(Drawable):
 
     def __repr__(self) -> str:
         return f"Network.parse({'; '.join(map(str, self.calls))!r})"
+
+
+def _variable(node: object) -> Variable:
+    return Variable(str(node).removeprefix("?"))
 
 
 def _written(argument: Argument) -> str:

@@ -34,7 +34,7 @@ class Attention:
     """Where one object is in the picture. `numpy.asarray` gives a map of the picture's size,
     from 0 to 1. A scene graph has no picture, so its maps are discs."""
 
-    __slots__ = ("_coarse", "_disc", "size")
+    __slots__ = ("_coarse", "disc", "size")
 
     def __init__(
         self,
@@ -44,7 +44,7 @@ class Attention:
     ) -> None:
         """`size` is the picture's width and height. Give either `coarse`, a map of any resolution
         over the whole picture, or `disc`, a column, row and radius in pixels."""
-        self.size, self._coarse, self._disc = size, coarse, disc
+        self.size, self._coarse, self.disc = size, coarse, disc
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         import numpy as np
@@ -55,7 +55,7 @@ class Attention:
                 Image.fromarray(self._coarse).resize(self.size, Image.Resampling.BILINEAR)
             )
         else:
-            x, y, radius = self._disc or (0, 0, 0)
+            x, y, radius = self.disc or (0, 0, 0)
             rows, columns = np.ogrid[: self.size[1], : self.size[0]]
             full = np.hypot(columns - x, rows - y) < radius
         return full.astype(dtype or np.float32, copy=False)

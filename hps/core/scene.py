@@ -11,7 +11,8 @@ from hps.core.doubts import Doubt, Recount, Relabel, Reorder, combinations
 from hps.core.drawable import Drawable
 from hps.core.errors import HpsError
 from hps.core.objects import Attention, Distribution, Object, Objects, Point
-from hps.core.schema import CLEVR, OPPOSITE, Schema
+from hps.core.schema import OPPOSITE
+from hps.core.world import CLEVR_WORLD, World
 
 if TYPE_CHECKING:
     import numpy as np
@@ -44,8 +45,6 @@ class Scene(Drawable):
     the beliefs of the object that it overlaps best.
     """
 
-    schema: Schema = CLEVR
-
     def __init__(
         self,
         detections: Sequence[Detection],
@@ -54,9 +53,11 @@ class Scene(Drawable):
         look: Callable[[Map], Beliefs] | None = None,
         reorders: Sequence[Reorder] = (),
         certain: bool = False,
+        world: World = CLEVR_WORLD,
     ) -> None:
+        self.world, self.schema = world, world.schema
         self.picture, self.certain = picture, certain
-        self._detections, self._relationships = detections, relationships
+        self._detections, self.relationships = detections, relationships
         self._look, self._reorders = look, reorders
         self._drawn: dict[tuple[object, ...], Beliefs] = {}
         self._settle(())
@@ -78,14 +79,14 @@ class Scene(Drawable):
                 settled = certainly(self.schema[change.attribute], change.value)
                 self._beliefs[attention] = {**self._beliefs[attention], change.attribute: settled}
             elif isinstance(change, Reorder):
-                self._relationships = _reordered(self._relationships, change)
+                self.relationships = _reordered(self.relationships, change)
 
     @staticmethod
-    def from_clevr(record: Mapping[str, Any]) -> Scene:
-        """The scene of one entry in a CLEVR scene file."""
+    def from_clevr(record: Mapping[str, Any], world: World = CLEVR_WORLD) -> Scene:
+        """The scene of one entry in a CLEVR scene file, or of a like record in another world."""
         from hps.core.clevr import read_scene
 
-        return read_scene(record)
+        return read_scene(record, world)
 
     def to_clevr(self) -> dict[str, Any]:
         """A CLEVR scene record: objects, their coordinates, and relationships."""
@@ -130,7 +131,7 @@ class Scene(Drawable):
         """The objects that lie in a direction from `anchor`, beginning with the next one."""
         found = self._related.get((anchor, direction))
         if found is None:
-            beyond = self._relationships[direction]
+            beyond = self.relationships[direction]
             members = [thing for thing in self.objects if thing.index in beyond[anchor.index]]
             members.sort(key=lambda thing: -len(beyond[thing.index]))
             found = self._related[anchor, direction] = Objects(members)
@@ -174,9 +175,13 @@ class Scene(Drawable):
                 return
             gone = absent ^ {c.thing for c in changes if isinstance(c, Recount)}
             if not any(isinstance(c, Relabel) and c.thing in gone for c in changes):
-                reading = copy.copy(self)
-                reading._settle(changes)
-                yield odds, reading
+                yield odds, self.changed(changes)
+
+    def changed(self, changes: tuple[Doubt, ...]) -> Scene:
+        """The reading of the same picture that differs from the likeliest in these ways."""
+        reading = copy.copy(self)
+        reading._settle(changes)
+        return reading
 
 
 def certainly(values: Sequence[str], value: str) -> Distribution:

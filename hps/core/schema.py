@@ -16,6 +16,8 @@ CLEVR: Schema = {
 
 OPPOSITE = {"left": "right", "right": "left", "front": "behind", "behind": "front"}
 DIRECTIONS = tuple(OPPOSITE)
+PLACES = {"left": "left of", "right": "right of", "front": "in front of", "behind": "behind"}
+SIDES = {"left": "left", "right": "right", "front": "front", "behind": "back"}
 AXES = {
     "left": (-0.6563112735748291, -0.7544902563095093, 0.0),
     "right": (0.6563112735748291, 0.7544902563095093, 0.0),

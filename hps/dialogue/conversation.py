@@ -11,13 +11,23 @@ from typing import TYPE_CHECKING
 from hps.core.doubts import Relabel
 from hps.core.drawable import Drawable
 from hps.core.errors import HpsError, NotUnderstood
+from hps.core.files import StrPath
 from hps.core.network import Network
 from hps.core.primitive import Status
 from hps.core.scene import Scene
 from hps.core.step import Step
 from hps.dialogue import replies
 from hps.dialogue.freeform import free_form_turn
-from hps.dialogue.readings import Answer, Outcome, Reading, advance, attempt, suspend, vote
+from hps.dialogue.readings import (
+    Answer,
+    Outcome,
+    Reading,
+    advance,
+    attempt,
+    suspend,
+    unanswered,
+    vote,
+)
 from hps.dialogue.turn import Turn
 from hps.grammar import LONGEST
 from hps.memory import Memory, Observation
@@ -36,6 +46,10 @@ REACH = 0.125
 """The share of questions that a misreading of the picture changes, measured on CLEVR-Dialog."""
 
 
+_State = tuple[list[Reading], tuple[list[Reading], list[Outcome]], int, str | None]
+"""The readings, the last turn's outcomes, how many turns have succeeded, and the caption."""
+
+
 class Conversation(Drawable):
     """Made by `Agent.start`. Use each conversation from one thread at a time."""
 
@@ -45,7 +59,12 @@ class Conversation(Drawable):
         """What a free-form backend is told about the picture before the first question."""
         self.turns: list[Turn] = []
         """Every turn so far, the failed ones too."""
-        self._seen = scene
+        self.revealed: dict[int, Answer] = {}
+        """The true answers that were given, by the place of their turn."""
+        self.seen = scene
+        """The scene as it first looked."""
+        self._undoing: list[_State] = []
+        """For each turn, the state before it."""
         self._readings: list[Reading] = []
         self._covered = 1.0
         """The probability that the true scene is among the readings."""
@@ -79,15 +98,18 @@ class Conversation(Drawable):
         """
         if not isinstance(utterance, str):
             raise HpsError(f"an utterance is a string, not {type(utterance).__name__}")
+        before = self._state()
         try:
             if not self._readings:
                 raise NotUnderstood(f"Ask about the picture, in at most {LONGEST:,} characters.")
-            turn = self._take(self.agent.parse(utterance), utterance)
+            network, corrections = self.agent.grammar.read(utterance)
+            turn = self._take(network, utterance)
+            turn.corrections = corrections
         except NotUnderstood as error:
             turn = free_form_turn(self, utterance, candidates) or Turn(
                 utterance, Status.NOT_UNDERSTOOD, None, 0.0, None, str(error)
             )
-        return self._kept(turn)
+        return self._kept(turn, before)
 
     def run(self, network: Network) -> Turn:
         """Take a network as the next turn. One that does not type-check raises `NetworkError`."""
@@ -95,27 +117,63 @@ class Conversation(Drawable):
             raise HpsError(f"run takes an hps.Network, not {type(network).__name__}")
         if not self._readings:
             raise HpsError("a network needs a CLEVR-like scene to run on, and this picture is none")
-        return self._kept(self._take(network, None))
+        before = self._state()
+        return self._kept(self._take(network, None), before)
 
     def fork(self) -> Conversation:
         """A copy that goes on independently of this one."""
         twin = copy.copy(self)
         twin.turns, twin._history = [*self.turns], [*self._history]
+        twin._undoing, twin.revealed = [*self._undoing], {**self.revealed}
         return twin
 
-    def _kept(self, turn: Turn) -> Turn:
+    def undo(self) -> Turn:
+        """Take back the last turn, as if it had not been said, and return it."""
+        if not self.turns:
+            raise HpsError("there is no turn to undo")
+        self._readings, self._latest, succeeded, self.caption = self._undoing.pop()
+        del self._history[succeeded:]
+        self.revealed.pop(len(self.turns) - 1, None)
+        return self.turns.pop()
+
+    def save(self, path: StrPath) -> None:
+        """Write the conversation, with its picture, to a JSON file that `Agent.load` reads."""
+        from hps.dialogue.saving import save
+
+        save(self, path)
+
+    def restore(self, turn: Turn, revealed: Answer = None) -> None:
+        """Take a saved turn as the next one. Its network runs again, but its answer stands."""
+        before = self._state()
+        if turn.network is not None and self._readings:
+            again = self._take(turn.network, turn.utterance)
+            turn._run, turn._revision = again._run, again._revision
+            if again.status is Status.ANSWERED and revealed is None and again.answer != turn.answer:
+                self._believe(turn.network, turn.answer)
+        self._kept(turn, before)
+        if revealed is not None:
+            self.reveal(revealed)
+
+    def _state(self) -> _State:
+        return self._readings, self._latest, len(self._history), self.caption
+
+    def _kept(self, turn: Turn, before: _State) -> Turn:
         turn.scene = turn._run.values[0] if turn._run else self.scene
         turn.picture = self.picture
         self.turns.append(turn)
+        self._undoing.append(before)
         return turn
 
     def reveal(self, answer: Answer) -> None:
         """Give the true answer to the last question, for later turns to build on."""
-        before, outcomes = self._latest
         last = self.turns[-1] if self.turns else None
         if not last or last.status is not Status.ANSWERED or not last.network:
             raise HpsError("there is no answer to correct: the last turn did not give one")
-        network = last.network
+        self._believe(last.network, answer)
+        self.revealed[len(self.turns) - 1] = answer
+
+    def _believe(self, network: Network, answer: Answer) -> None:
+        before, outcomes = self._latest
         self._history[-1] = (network, answer)
         agreeing = [outcome for outcome in outcomes if outcome.answer == answer]
         if not agreeing and self.agent.conventions.trusts_speaker:
@@ -141,6 +199,8 @@ class Conversation(Drawable):
                 outcomes = []
         if not outcomes:
             assert failed and failed.failure
+            if failed.failure.status is Status.NO_REFERENT and not conventions.guesses:
+                self._readings = unanswered(failed, readings)
             reply = partial(replies.failure, failed)
             return Turn(utterance, failed.failure.status, None, 0.0, network, reply, failed)
 
@@ -183,7 +243,7 @@ class Conversation(Drawable):
 
         Each candidate must also fit the conversation so far, which is replayed on it.
         """
-        assert self._seen is not None
+        assert self.seen is not None
         if self.agent.readings == 1:
             return []
         words = [given for call in network for given in call.inputs] + [answer]
@@ -191,7 +251,7 @@ class Conversation(Drawable):
         about |= {c.value for c in readings[0].scene.changes if isinstance(c, Relabel)}
         tried = {reading.scene.changes for reading in readings}
         found: list[Outcome] = []
-        unlikely = self._seen.alternatives(0.0, about)
+        unlikely = self.seen.alternatives(0.0, about)
         for odds, scene in islice(unlikely, SEARCH // (1 + 4 * len(history))):
             if odds < to_beat * LEAST_ODDS or len(found) >= self.agent.readings:
                 break

@@ -135,6 +135,21 @@ def suspend(outcomes: Sequence[Outcome], readings: Sequence[Reading], lead: Scen
     return [waiting(reading) for reading in readings]
 
 
+def unanswered(failed: Run, readings: Sequence[Reading]) -> list[Reading]:
+    """The readings after a description fitted nothing, so that "I meant the cube" can mend it."""
+    if failed.plan.last.primitive.result is Network or (
+        readings[0].memory.pending and failed.before and readings[0].memory.pending.offered
+    ):
+        return list(readings)
+    return [
+        reading._replace(
+            memory=reading.memory.awaiting(Pending(failed, None, everything, everything, False))
+        )
+        for reading in readings
+        for everything in [reading.scene.objects]
+    ]
+
+
 def _bindings(run: Run) -> dict[Variable, Object | None]:
     steps = run.plan.operations
     return {op.call.output: run.values[op.output] for op in steps if op.primitive.result is Object}

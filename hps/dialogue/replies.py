@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 from hps.core.objects import Object, Objects
 from hps.core.plan import Operation, Run
-from hps.dialogue.naming import describe, indefinite, listing, name
+from hps.dialogue.describing import describe, quantity
+from hps.dialogue.findings import finding, there_are
+from hps.dialogue.naming import MOST_NAMED, indefinite, listing, name, names
 from hps.dialogue.readings import Outcome
-
-MOST_NAMED = 4
 
 
 def success(outcomes: Sequence[Outcome]) -> str:
@@ -20,30 +20,29 @@ def success(outcomes: Sequence[Outcome]) -> str:
     if run.failed:
         return f"None: {_quantity(run, run.failed)}."
     if answer is None:
-        topics = list(dict.fromkeys(each.run.result for each in outcomes))
-        if not topics[0]:
-            return "Noted."
-        if len(topics) > MOST_NAMED:
-            return f"Noted. That fits the picture in {len(topics)} ways."
-        return f"Noted: {', or '.join(listing(map(name, topic)) for topic in topics)}."
+        return _noted(list(dict.fromkeys(each.run.result for each in outcomes)))
+    said = listing(answer or ["none"]) if isinstance(answer, list) else str(answer)
     match last.primitive.name:
         case "query":
-            things = list(
-                dict.fromkeys(each.run.values[each.run.plan.last.inputs[0]] for each in outcomes)
-            )
-            subject = listing([name(thing, inputs[1]) for thing in things if thing])
-            value = str(answer)
-            if inputs[1] == [*inputs[0].scene.schema][-1]:
-                value = f"{value}s" if len(things) > 1 else indefinite(value)
-            return _sentence(f"{subject} {'are' if len(things) > 1 else 'is'} {value}")
-        case "count":
-            return _sentence(_quantity(run, last, answer))
-        case "exist" if answer == ("yes" if inputs[0] else "no"):
-            return _sentence(f"{answer}, {_quantity(run, last)}")
-        case "is-among":
-            return _sentence(f"{answer}, {_membership(run, last, answer == 'yes')}")
-    said = listing(answer or ["none"]) if isinstance(answer, list) else answer
+            meant = (each.run.values[each.run.plan.last.inputs[0]] for each in outcomes)
+            return sentence(_having(list(dict.fromkeys(filter(None, meant))), inputs[1], said))
+        case "query-all" | "query-shared":
+            return sentence(_values(run, last, said))
+        case "identify":
+            return sentence(names(inputs[0]))
+        case "in-common":
+            return sentence(f"{names(inputs[0])} have {said if answer else 'nothing'} in common")
+    if found := finding(run, last):
+        leads = answer in ("yes", "no") or not isinstance(answer, int)
+        return sentence(
+            f"{said}{',' if answer in ('yes', 'no') else ':'} {found}" if leads else found
+        )
     about = [name(value) for value in inputs if isinstance(value, Object)]
+    about = about or [
+        names(each.topic)
+        for each in [outcomes[0].continued().memory.last]
+        if each and 0 < len(each.topic) <= MOST_NAMED
+    ]
     return f"For {listing(about)}, the answer is {said}." if about else f"The answer is {said}."
 
 
@@ -52,12 +51,24 @@ def failure(run: Run) -> str:
     assert run.failed and run.failure
     if message := str(run.failure):
         return message
-    if run.failed.primitive.name == "confirm":
-        return _sentence(f"no, {_membership(run, run.failed, False)}")
-    if not run.plan.sources(run.failed, Objects):
-        return f"The step {run.failed.primitive.name} found nothing."
-    reason = _quantity(run, run.failed) + _instead(run, run.failed)
-    return _sentence(f"no, {reason}" if run.failure.status == "contradicted" else reason)
+    failed = run.failed
+    if failed.primitive.name in ("confirm", "insist"):
+        claim = (
+            failed if failed.primitive.name == "confirm" else run.plan.binders.get(failed.inputs[1])
+        )
+        return sentence(f"no, {(claim and finding(run, claim)) or 'that is not so'}")
+    if not run.plan.sources(failed, Objects):
+        return (
+            "There is no such thing."
+            if failed.primitive.name.startswith("swap-")
+            else f"The step {failed.primitive.name} found nothing."
+        )
+    reason = _quantity(run, failed) + _instead(run, failed)
+    if failed.primitive.name == "pick-group" and len(run.values[failed.inputs[0]]) > (
+        number := run.values[failed.inputs[2]]
+    ):
+        reason += f", and I cannot tell which {number} you mean"
+    return sentence(f"no, {reason}" if run.failure.status == "contradicted" else reason)
 
 
 def which(candidates: Objects) -> str:
@@ -66,41 +77,75 @@ def which(candidates: Objects) -> str:
     return f"Which do you mean: {listing(map(name, candidates), 'or')}?"
 
 
-def _sentence(clause: str) -> str:
+def sentence(clause: str) -> str:
     return f"{clause[0].upper()}{clause[1:]}."
 
 
-def _quantity(run: Run, operation: Operation, number: object = None) -> str:
+def _noted(topics: Sequence[Objects]) -> str:
+    if not topics[0]:
+        return "Noted."
+    if len(topics) > MOST_NAMED:
+        return f"Noted. That fits the picture in {len(topics)} ways."
+    return f"Noted: {', or '.join(listing(map(name, topic)) for topic in topics)}."
+
+
+def _having(things: Sequence[Object], attribute: str, value: str) -> str:
+    world = things[0].scene.world
+    if attribute == world.noun:
+        value = world.plural(value) if things[1:] else indefinite(value)
+    return f"{listing(name(t, attribute) for t in things)} {'are' if things[1:] else 'is'} {value}"
+
+
+def _values(run: Run, asking: Operation, said: str) -> str:
+    """What values several objects have."""
+    things, attribute = (run.values[slot] for slot in asking.inputs)
+    source = run.plan.binders[asking.inputs[0]]
+    if source.primitive.name in ("commonest", "rarest"):
+        among = describe(run, run.plan.binders[source.inputs[0]], plural=True)
+        extent = "most" if source.primitive.name == "commonest" else "least"
+        verb = "are equally the" if " and " in said else "is the"
+        return f"{said} {verb} {extent} common {attribute} among the {among}"
+    if len(things) > MOST_NAMED:
+        described = describe(run, source, True).removesuffix(" among them")
+        return f"the {len(things)} {described} are {_variety(things, attribute)}"
+    groups: dict[str, list[Object]] = {}
+    for thing in things:
+        groups.setdefault(thing[attribute], []).append(thing)
+    return "; ".join(_having(members, attribute, value) for value, members in groups.items())
+
+
+def _quantity(run: Run, operation: Operation) -> str:
     """Such as "there are 2 cubes", of the set that goes into a step."""
     sources = run.plan.sources(operation, Objects)
     if not sources:
         return "there is nothing"
-    number = len(run.values[sources[0].output]) if number is None else number
-    plural = number != 1 and (number != 0 or operation.primitive.name in ("count", "exist"))
-    return f"there {'are' if plural else 'is'} {number or 'no'} {describe(run, sources[0], plural)}"
+    if run.values[sources[0].output] or operation.primitive.result is not Object:
+        return there_are(quantity(run, sources[0]))
+    return f"there is no {describe(run, sources[0], plural=False)}"
 
 
-def _membership(run: Run, operation: Operation, holds: bool) -> str:
-    thing, source = run.values[operation.inputs[0]], run.plan.binders[operation.inputs[1]]
-    asked = run.values[source.inputs[1]] if source.primitive.name == "filter" else ""
-    words = describe(run, source, plural=False).split()
-    if "thing" in words:  # "is red", not "is a red thing"
-        words.remove("thing")
-        described = " ".join(words) or "there"
-    else:
-        described = indefinite(" ".join(words))
-    if holds:
-        return f"{name(thing, asked)} is {described}"
-    return f"{name(thing)} is not {described}"
+def _variety(things: Sequence[Object], attribute: str) -> str:
+    """Such as "blue and red", or "cubes and spheres"."""
+    world = things[0].scene.world
+    values = sorted({thing[attribute] for thing in things})
+    return listing(map(world.plural, values) if attribute == world.noun else values)
 
 
 def _instead(run: Run, operation: Operation) -> str:
-    """The objects that came closest to an empty set: those left before the step that emptied it."""
-    while sources := run.plan.sources(operation, Objects):
-        source = sources[-1 if operation.primitive.name == "recall" else 0]
-        if near := run.values[source.output]:
-            if operation is run.failed or source.primitive.name == "get-context":
-                break
-            return f". I see {listing(map(name, near))}" if len(near) <= MOST_NAMED else ""
-        operation = source
-    return ""
+    """What comes closest to an empty set: the objects that lack just one of its values, or else
+    those left before the step that emptied it."""
+    chain = [operation]
+    while sources := run.plan.sources(chain[-1], Objects):
+        chain.append(sources[-1 if chain[-1].primitive.name == "recall" else 0])
+    things: Objects = run.values[0].objects
+    if run.values[chain[1].output] or not things:
+        return ""
+    wanted = [op.call.inputs[1:] for op in chain if op.primitive.name == "filter"]
+    left = next((run.values[op.output] for op in chain[1:] if run.values[op.output]), things)
+    if not any(all(o[str(a)] == v for a, v in wanted) for o in things):
+        near = [o for o in things if sum(o[str(a)] != v for a, v in wanted) == 1]
+        left = near or left
+    if len(left) <= MOST_NAMED or len(left) < len(things):
+        return f". I see {listing(map(name, left))}"
+    attribute = str(wanted[0][0]) if wanted else things[0].scene.world.noun
+    return f". The things are {_variety(things, attribute)}"

@@ -13,6 +13,7 @@ from hps.core.plan import Run
 from hps.core.primitive import Status
 from hps.core.protocols import Focus
 from hps.core.step import Step
+from hps.dialogue.explaining import explanation
 from hps.dialogue.readings import Answer
 
 if TYPE_CHECKING:
@@ -40,11 +41,25 @@ class Turn(Drawable):
     scene: Scene | None = None
     """The reading of the picture that the trace is about."""
     picture: Picture | None = None
+    corrections: tuple[tuple[str, str], ...] = ()
+    """Each misspelt word, with what it was read as."""
 
     @cached_property
     def text(self) -> str:
         """The reply as a sentence."""
-        return self._reply if isinstance(self._reply, str) else self._reply()
+        reply = self._reply if isinstance(self._reply, str) else self._reply()
+        read = ", ".join(f'"{typed}" as "{meant}"' for typed, meant in self.corrections)
+        return f"{reply} (I read {read}.)" if read else reply
+
+    def explain(self) -> str:
+        """The reasoning in plain words: a line for each step that bears on it, then the reply."""
+        if self.backend != "hps":
+            return f"This is a guess by {self.backend}, not reasoned step by step: {self.text}"
+        lines = explanation(self._run) if self._run else []
+        if self._revision:
+            changes = "; ".join(self._revision.output) or "it is as it first looked"
+            lines.insert(0, f"To make sense of this, I read the picture anew: {changes}.")
+        return "\n".join([*(f"{n}. {line}" for n, line in enumerate(lines, 1)), self.text])
 
     @cached_property
     def trace(self) -> list[Step]:

@@ -1,0 +1,132 @@
+"""The meanings of the rules in clauses.lark."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+from hps.core.errors import NotUnderstood
+from hps.grammar.chart import Unlikely, unwrapped
+from hps.grammar.claims import Claim, Clause, Existence, Predication
+from hps.grammar.descriptions import GROUP, PRONOUN, Bound, Description, Modifier
+from hps.grammar.modifiers import Among, Either, Has, Not
+from hps.grammar.predicates import Attributes, Meaning, Predicates
+from hps.grammar.terms import CONTEXT, IT, Term, call
+
+Identity = Callable[[Attributes], Meaning]
+"""What is said of a property, once its attributes are known."""
+
+
+class Property(NamedTuple):
+    """ "The color of the cube"."""
+
+    attributes: Attributes
+    owner: Description
+
+
+class Clauses(Predicates):
+    def subject(self, phrase: Description) -> Unlikely:
+        """In "is the cube left of it behind the ball", the subject is as short as it can be."""
+        return Unlikely(phrase, 0.25 * any(any(m.anchors()) for m in phrase.modifiers))
+
+    def floating(self, word: str) -> str:
+        return word
+
+    def existing(self, sought: Description) -> Clause | Unlikely | None:
+        if sought.determiner == "pronoun" or (sought.head == "none" and sought.definite):
+            return None
+        return Unlikely(Existence(sought), 0.5 * sought.definite)
+
+    def existing_more(self, nominal: Description) -> Clause | None:
+        """Other ones, unless an "or" makes it a comparison."""
+        anchors = [anchor for m in nominal.modifiers for anchor in m.anchors()]
+        if any(isinstance(m, Either) for m in nominal.modifiers) or any(a.parts for a in anchors):
+            return None
+        return Existence(replace(nominal, other=True))
+
+    def only_one(self, nominal: Description) -> Clause:
+        return Existence(
+            replace(nominal, determiner="number", bound=Bound(1, 1), other=False, plural=False)
+        )
+
+    def nothing_but(self, nominal: Description) -> Clause | None:
+        if nominal.number or not nominal.plural:
+            return None
+        return Claim(call("all-of", CONTEXT, nominal.objects()))
+
+    def predicating(
+        self, subject: Description, floating: str | None, predicate: Modifier
+    ) -> Clause | Unlikely | None:
+        cost = 0.0
+        if subject.determiner in ("a", "any") and any(m.order > 2 for m in subject.modifiers):
+            subject = replace(subject, determiner="the")  # a leftmost thing
+        if subject.determiner == "bare" and not subject.plural and not subject.definite:
+            subject, cost = (
+                replace(
+                    subject,
+                    determiner="any" if subject.head == "one" and not subject.features else "the",
+                ),
+                0.5,
+            )
+        if floating and subject.plural:
+            if floating == "both":
+                subject = (not subject.bound and self.both_of(subject)) or subject
+            elif subject.definite or subject.determiner == "bare":
+                determiner = "most" if floating == "mostly" else "every"
+                subject = Description(determiner, plural=True, among=subject.members())  # type: ignore[arg-type]
+        elif floating:
+            if floating != "all":
+                return None
+            cost += 1
+        return Unlikely(Predication(subject, predicate), cost)
+
+    def possessing(self, subject: Description, possession: Modifier) -> Clause | Unlikely | None:
+        return self.predicating(subject, None, possession)
+
+    def existing_at(self, owner: Description, sought: Description) -> Clause | None:
+        if sought.determiner in ("every", "most", "half") or sought.definite:
+            return None
+        placed = self.placed(owner, sought)
+        return Claim(
+            placed(Existence(sought.modified(Among(owner)) if owner.plural else sought).asked())
+        )
+
+    def placed(self, owner: Description, sought: Description) -> Callable[[Term], Term]:
+        """A group has its members. An object has things around it: "its" is then the owner's."""
+        if owner.plural:
+            return lambda term: term
+        if not any(anchor == PRONOUN for m in sought.modifiers for anchor in m.anchors()):
+            raise NotUnderstood(
+                'An object can "have" things only in a place, such as "to its left".'
+            )
+        return lambda term: term.replacing(IT, owner.one())
+
+    # Properties
+
+    def of(self, attributes: Attributes, owner: Description) -> Property | None:
+        return Property(attributes, owner)
+
+    def owned(self, owner: Description, attributes: Attributes) -> Property | None:
+        return self.of(attributes, owner)
+
+    def of_it(self, attributes: Attributes) -> Property | None:
+        return self.of(attributes, PRONOUN)
+
+    def of_them(self, attributes: Attributes) -> Property | None:
+        return self.of(attributes, GROUP)
+
+    def sameness(self, standard: Description | None) -> Identity:
+        return lambda attributes: self.like(attributes, standard)
+
+    def difference(self, standard: Description | None) -> Identity:
+        return lambda attributes: self.unlike(attributes, standard)
+
+    def named(self, value: Modifier) -> Identity | None:
+        return (lambda attributes: value) if isinstance(value, Has | Either | Not) else None
+
+    def equating(self, held: Property, identity: Identity) -> Clause | Unlikely | None:
+        return self.predicating(held.owner, None, unwrapped(identity(held.attributes)))
+
+    def matching(self, held: Property, standard: Description) -> Clause | Unlikely | None:
+        return self.equating(held, self.sameness(standard))

@@ -1,0 +1,219 @@
+"""The meanings of the rules in questions.lark."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from hps.grammar.chart import Unlikely, unwrapped
+from hps.grammar.claims import Clause
+from hps.grammar.clauses import Property
+from hps.grammar.descriptions import UNBOUNDED, Bound, Description, Modifier, Scope
+from hps.grammar.modifiers import Among, Mutual
+from hps.grammar.numbers import Frequency, Numbers
+from hps.grammar.predicates import ONE_ANOTHER, Attributes
+from hps.grammar.terms import CONTEXT, Term, call
+
+ValuesAsked = tuple[Description, str]
+"""Some objects, and the attribute of them that is asked for."""
+Meant = Term | Unlikely | None
+
+
+class Questions(Numbers):
+    def asked(self, clause: Clause) -> Term:
+        return clause.asked()
+
+    def any_at_all(self, nominal: Description) -> Term | None:
+        return None if nominal.number else call("exist", nominal.objects())
+
+    def any_more(self, nominal: Description) -> Term | None:
+        return self.any_at_all(replace(nominal, other=True))
+
+    # The value of something named
+
+    def query(self, asked: Property) -> Meant:
+        attributes, owner = asked
+        if owner.determiner in ("no", "any", "several") and not owner.parts:
+            return None
+        terms = [self._value(attributes, attribute, owner) for attribute in attributes]
+        listed = call("name-value", terms[0]) if terms[1:] else terms[0]
+        for term in terms[1:]:
+            listed = call("add-value", listed, term)
+        return Unlikely(listed, 0.5 * (not owner.definite and not owner.plural))
+
+    def _value(self, asked: Attributes, attribute: str, owner: Description) -> Term:
+        if owner.determiner == "most":
+            return call("query-shared", call("commonest", owner.members(), attribute), attribute)
+        if owner.determiner == "half":
+            return call("query-shared", call("half-having", owner.members(), attribute), attribute)
+        if owner.bound and owner.bound.least > 1 and not any(m.order == 2 for m in owner.modifiers):
+            owner = owner.modified(unwrapped(self.like((attribute,), ONE_ANOTHER)))
+        if not owner.plural and owner.determiner != "every":
+            return call("query", owner.one(), attribute)
+        # A list is expected of a group that the conversation has gathered. "What color are the
+        # cubes?" takes them to have one.
+        gathered = owner.determiner == "pronoun" or owner.other or owner.head != "noun"
+        listed = asked.plural or gathered
+        return call("query-all" if listed else "query-shared", owner.members(), attribute)
+
+    def query_of(
+        self, attributes: Attributes | str, owner: Description, made: str | None = None
+    ) -> Meant:
+        asked = Attributes.of(attributes)
+        return self.query(Property(asked, owner)) if made in (None, *asked) else None
+
+    def query_by(
+        self, owner: Description, attributes: Attributes | str, named: str | None = None
+    ) -> Meant:
+        if attributes == self.world.noun and owner.plural:  # "shaped like"
+            return self.query_of(Attributes([attributes], plural=True), owner)
+        return self.query_of(attributes, owner, named)
+
+    def query_shared(self, attributes: Attributes | str, owner: Description) -> Meant:
+        (attribute, *more) = Attributes.of(attributes)
+        if more or not owner.plural:
+            return None
+        if owner.determiner == "most":
+            return self.query_of(attribute, owner)
+        alike = unwrapped(self.like((attribute,), ONE_ANOTHER))
+        sharing = alike.narrow(owner.members(), Scope(size=owner.bound))
+        return Unlikely(call("query-shared", sharing, attribute), -0.1)
+
+    def in_common(self, group: Description) -> Meant:
+        return call("in-common", group.members(), ", ".join(group.given)) if group.plural else None
+
+    # Selecting an object
+
+    def which_one(self, nominal: Description, predicate: Modifier | None = None) -> Meant:
+        if nominal.head == "none" and nominal.features:
+            return None
+        nominal = replace(nominal, number=0)
+        sought = nominal.modified(predicate) if predicate else nominal
+        if nominal.anaphoric:
+            rivals = replace(nominal, determiner="the", plural=True).objects()
+            return self._identified(rivals, predicate, nominal.plural)
+        order = sorted(self.world.schema, key=lambda a: (a != self.world.noun, a != "color"))
+        attribute = next((a for a in order if a not in sought.given), order[0])
+        return self._selected(sought, Attributes([attribute], nominal.plural))
+
+    def which_of_them(self, predicate: Modifier) -> Meant:
+        if (
+            isinstance(predicate, Among)
+            and predicate.group.definite
+            and not predicate.group.anaphoric
+        ):
+            return None
+        return Unlikely(self.which_one(Description(head="one"), predicate), 0.2)
+
+    def which_of(self, group: Description, predicate: Modifier) -> Meant:
+        return self._identified(group.members(), predicate, False) if group.plural else None
+
+    def which_of_these(self, predicate: Modifier, series: Description) -> Meant:
+        return self.which_of(series, predicate) if series.determiner == "any" else None
+
+    def which_kind_of_these(
+        self, nominal: Description, predicate: Modifier, series: Description
+    ) -> Meant:
+        if series.determiner != "any" or nominal.modifiers:
+            return None
+        parts = (
+            replace(p, features=tuple(dict.fromkeys(p.features + nominal.features)))
+            for p in series.parts
+        )
+        return (
+            self.which_of(unwrapped(self.or_series(*parts)), predicate)
+            if len(series.parts) == 2
+            else self.which_of(series, predicate)
+        )
+
+    def which_value(
+        self, attribute: str, nominal: Description, predicate: Modifier | None
+    ) -> Meant:
+        sought = nominal.modified(predicate) if predicate else nominal
+        if attribute in sought.given or nominal.head == "none":
+            return None
+        return self._selected(sought, Attributes([attribute]))
+
+    def what_is(self, predicate: Modifier) -> Meant:
+        if isinstance(predicate, Among) and predicate.group.definite:
+            named = predicate.group
+            order = sorted(self.world.schema, key=lambda a: (a != self.world.noun, a != "color"))
+            attribute = next((a for a in order if a not in named.given), order[0])
+            meant = self.query_of(attribute, named)
+            return meant and Unlikely(unwrapped(meant), -1.5 * (named.determiner == "pronoun"))
+        if predicate.order < 2 and not predicate.features():  # several things may be behind it
+            return call("query-shared", predicate.narrow(CONTEXT, Scope()), self.world.noun)
+        return self.which_one(Description(), predicate)
+
+    def value_of_what(self, attributes: Attributes, predicate: Modifier) -> Meant:
+        if attributes[1:] or (isinstance(predicate, Among) and predicate.group.definite):
+            return None
+        return self._selected(Description(plural=attributes.plural).modified(predicate), attributes)
+
+    def values_present(self, attributes: Attributes) -> Meant:
+        return None if attributes[1:] else call("query-all", CONTEXT, attributes[0])
+
+    def all_present(self) -> Term:
+        return call("query-all", CONTEXT, self.world.noun)
+
+    def _selected(self, sought: Description, attributes: Attributes) -> Term:
+        if sought.plural:
+            return call(
+                "query-all" if attributes.plural else "query-shared",
+                sought.objects(),
+                attributes[0],
+            )
+        alike = any(isinstance(m, Mutual) and not m.differs for m in sought.modifiers)
+        if alike:
+            return call("query-shared", sought.objects(), attributes[0])
+        return call("query", call("unique", sought.within(Scope(wanted=1))), attributes[0])
+
+    def _identified(self, rivals: Term, predicate: Modifier | None, plural: bool) -> Term:
+        chosen = (
+            predicate.narrow(rivals, Scope(wanted=int(not plural), mutual=True))
+            if predicate
+            else rivals
+        )
+        return call("identify", chosen, rivals)
+
+    # Selecting a value by how often it occurs
+
+    def values_asked(
+        self, quality: Modifier | None, attribute: str, domain: Description | None
+    ) -> ValuesAsked | None:
+        if domain and not domain.plural and (domain.definite or domain.determiner != "bare"):
+            return None
+        objects = Description(plural=True, among=domain.members() if domain else CONTEXT)
+        return objects.modified(quality) if quality else objects, attribute
+
+    def extremely(self, extent: str) -> Frequency:
+        return lambda objects, attribute: call(
+            "commonest" if extent == "most" else "rarest", objects, attribute
+        )
+
+    def so_often(self, bound: Bound) -> Frequency:
+        least, most = max(bound.least - 1, 0), bound.most - 1
+        return lambda objects, attribute: call(
+            "to-some", objects, objects, call("sharing", attribute), least, most
+        )
+
+    def again(self) -> Frequency:
+        return self.so_often(Bound(2, UNBOUNDED))
+
+    def occurring(
+        self, asked: ValuesAsked, frequency: Frequency, domain: Description | None = None
+    ) -> Meant:
+        objects, attribute = asked
+        if domain:
+            objects = objects.modified(Among(domain))
+        return Unlikely(
+            call("query-shared", frequency(objects.objects(), attribute), attribute), -0.1
+        )
+
+    def most_often(self, extent: str, asked: ValuesAsked) -> Meant:
+        return self.occurring(asked, self.extremely(extent))
+
+    def most_had(self, attribute: str, extent: str, nominal: Description) -> Meant:
+        return self.most_often(extent, (nominal, attribute))
+
+    def repeated(self, asked: ValuesAsked) -> Meant:
+        return self.occurring(asked, self.again())

@@ -1,0 +1,122 @@
+"""Conversations to and from JSON files.
+
+A file holds the scene, the picture and each turn's network. Loading runs the networks again to
+rebuild the memory, and needs neither the grammar nor perception.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hps.core import storing
+from hps.core.errors import DataError, HpsError, NetworkError
+from hps.core.files import StrPath, replacing
+from hps.core.network import Network
+from hps.core.primitive import Status
+from hps.core.protocols import Focus
+from hps.core.scene import Beliefs
+from hps.dialogue.conversation import Conversation
+from hps.dialogue.turn import Turn
+
+if TYPE_CHECKING:
+    from hps.agent import Agent
+    from hps.core.scene import Map, Picture
+
+KIND, FORMAT = "hps conversation", 1
+LARGEST = 500_000_000
+"""The most bytes in a file. One with a CLEVR picture has about 400,000."""
+
+
+def save(talk: Conversation, path: StrPath) -> None:
+    data = {
+        "kind": KIND,
+        "format": FORMAT,
+        "conventions": talk.agent.conventions.name,
+        "world": talk.agent.world.to_dict(),
+        "caption": talk.caption,
+        "turns": [_turn_data(turn, talk.revealed.get(at)) for at, turn in enumerate(talk.turns)],
+        "scene": None if talk.seen is None else storing.scene_data(talk.seen),
+        "picture": None if talk.picture is None else storing.picture_data(talk.picture),
+    }
+    with replacing(path) as draft:
+        draft.write_text(json.dumps(data, indent=1, default=lambda number: number.item()))
+
+
+def load(agent: Agent, path: StrPath) -> Conversation:
+    try:
+        if Path(path).stat().st_size > LARGEST:
+            raise DataError(f"it has over {LARGEST:,} bytes")
+        data = json.loads(Path(path).read_bytes())
+        if not isinstance(data, dict) or data.get("kind") != KIND:
+            raise DataError("it is not a saved conversation")
+        return _conversation(agent, data)
+    except OSError as error:
+        raise DataError(f"{path}: cannot read: {error.strerror}") from error
+    except NetworkError as error:
+        raise DataError(
+            f"{path}: {error}. Does it need a plug-in that this agent lacks?"
+        ) from error
+    except HpsError as error:
+        raise DataError(f"{path}: {error}") from error
+    except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
+        raise DataError(f"{path}: not a sound conversation file: {error!r}") from error
+
+
+def _conversation(agent: Agent, data: Mapping[str, Any]) -> Conversation:
+    if data["format"] != FORMAT:
+        raise DataError(f"it has format {data['format']!r}; this hps reads format {FORMAT}")
+    if data["conventions"] != agent.conventions.name:
+        raise DataError(f"load it with hps.Agent(conventions={data['conventions']!r})")
+    attributes = data["world"]["attributes"]
+    if {name: tuple(values) for name, values in attributes.items()} != agent.world.schema:
+        raise DataError(f"it is about another world, which has {', '.join(attributes)}")
+    picture = None if data["picture"] is None else storing.picture_from(data["picture"])
+    scene = None
+    if data["scene"] is not None:
+        looks = picture is not None and not data["scene"]["certain"]
+        look = partial(_look, agent, picture) if looks else None
+        scene = storing.scene_from(data["scene"], agent.world, picture, look)
+    talk = Conversation(agent, scene, picture)
+    for stored in data["turns"]:
+        talk.restore(_turn_from(stored), stored["revealed"])
+    talk.caption = data["caption"]
+    return talk
+
+
+def _look(agent: Agent, picture: Picture | None, drawn: Map) -> Beliefs:
+    (scene,) = agent.perceive([picture])
+    return {attribute: scene.classify(attribute, drawn) for attribute in scene.schema}
+
+
+def _turn_data(turn: Turn, revealed: object) -> dict[str, Any]:
+    return {
+        "utterance": turn.utterance,
+        "status": turn.status.value,
+        "answer": turn.answer,
+        "text": turn.text,
+        "confidence": turn.confidence,
+        "backend": turn.backend,
+        "network": turn.network and str(turn.network).splitlines(),
+        "corrections": turn.corrections,
+        "focus": turn.focus and turn.focus._asdict(),
+        "revealed": revealed,
+    }
+
+
+def _turn_from(data: Mapping[str, Any]) -> Turn:
+    utterance, text, lines = data["utterance"], data["text"], data["network"]
+    if not isinstance(utterance, str | None) or not isinstance(text, str):
+        raise TypeError("an utterance and its reply are strings")
+    network = None if lines is None else Network.parse("\n".join(lines))
+    status, confidence = Status(data["status"]), float(data["confidence"])
+    turn = Turn(
+        utterance, status, data["answer"], confidence, network, text, backend=str(data["backend"])
+    )
+    turn.corrections = tuple((str(typed), str(meant)) for typed, meant in data["corrections"])
+    turn.focus = data["focus"] and Focus(**data["focus"])
+    turn.text = text
+    return turn

@@ -1,0 +1,118 @@
+"""Rewriting an earlier turn's network, with its references pinned to the objects they found."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from hps.core.network import Call, Network, Variable
+from hps.core.objects import Object, Objects
+from hps.core.plan import Operation, Run
+from hps.core.primitive import Failure
+from hps.memory import Memory, Topic
+
+_TOPIC = """
+    ?memory = get-memory(); ?topic = get-last-{}(?memory); ?context = get-context()
+    ?found = find-in-context(?topic, ?context)
+"""
+_RELATIVE = ("exclude-known", "alike", "prefer-known", "get-candidates")
+"""These read the memory to narrow a description, which a fragment may go on to change."""
+
+
+class Pin(NamedTuple):
+    """A variable for one object or for a set, and the numbers of the objects that it stands for."""
+
+    variable: Variable
+    single: bool
+    numbers: tuple[int, ...]
+
+    @staticmethod
+    def of(variable: Variable, single: bool, objects: Iterable[Object]) -> Pin:
+        return Pin(variable, single, tuple(sorted(thing.index for thing in objects)))
+
+
+def pin(operation: Operation, objects: Iterable[Object]) -> Pin:
+    return Pin.of(operation.call.output, operation.primitive.result is Object, objects)
+
+
+def last_question(memory: Memory) -> Run | None:
+    if memory.pending:
+        return memory.pending.run
+    return memory.last.run if memory.last and memory.last.utterance_type != "observation" else None
+
+
+def taking(run: Run, wanted: Any) -> Operation | None:
+    """The step nearest to the result that has an input of a type."""
+    for operation in reversed(run.plan.operations):
+        if wanted in operation.primitive.parameters.values():
+            return operation
+    return None
+
+
+def pins_above(
+    memory: Memory, run: Run, operation: Operation, free: Operation | None = None
+) -> tuple[Pin, ...]:
+    """The single objects, and the sets that the memory gave, nearest above a step.
+
+    What depends on the step `free` is not pinned, nor is anything in a pending question.
+    """
+    pins: tuple[Pin, ...] = ()
+    for slot in () if memory.pending else operation.inputs:
+        if source := run.plan.binders.get(slot):
+            value, settled = run.values[slot], not (free and _depends(run, source, free))
+            if settled and isinstance(value, Object):
+                pins += (pin(source, [value]),)
+            elif settled and isinstance(value, Objects) and _recalls(run, source):
+                pins += (pin(source, value),)
+            else:
+                pins += pins_above(memory, run, source, free)
+    return pins
+
+
+def _recalls(run: Run, operation: Operation) -> bool:
+    reads = run.plan.sources(operation, Memory, Topic)
+    return bool(reads) and operation.primitive.name not in _RELATIVE
+
+
+def _depends(run: Run, operation: Operation, on: Operation) -> bool:
+    sources = (run.plan.binders[slot] for slot in operation.inputs if slot in run.plan.binders)
+    return operation is on or any(_depends(run, source, on) for source in sources)
+
+
+def with_constant(operation: Operation, wanted: Any, constant: str) -> Call:
+    call, types = operation.call, operation.primitive.parameters.values()
+    inputs = (constant if t is wanted else x for t, x in zip(types, call.inputs, strict=True))
+    return Call(call.output, call.primitive, tuple(inputs))
+
+
+def fresh(network: Network, name: str) -> Variable:
+    """A variable that the network does not have."""
+    name = re.sub(r"\W", "-", name)
+    taken = {call.output.name for call in network}
+    names = (name, *(f"{name}-{number}" for number in range(2, len(taken) + 2)))
+    return Variable(next(each for each in names if each not in taken))
+
+
+@lru_cache(8192)
+def edited(network: Network, pins: tuple[Pin, ...], *calls: Call) -> Network:
+    """The network with `calls` in it. A later pin of a variable takes the place of an earlier."""
+    contexts = (call.output for call in network if call.primitive == "get-context")
+    context = next(contexts, Variable("context"))
+    pinned = [Call(context, "get-context")]
+    for variable, single, numbers in pins:
+        if variable == context:
+            raise Failure("That question was about everything. Please ask the new one in full.")
+        resolved = Variable(f"resolved-{variable.name}") if single else variable
+        pinned.append(Call(resolved, "get-objects", (context, numbers)))
+        if single:
+            pinned.append(Call(variable, "unique", (resolved,)))
+    return network.with_calls(*pinned, *calls)
+
+
+@lru_cache(256)
+def about_topic(kind: str, question: str) -> Network:
+    """A question about the last "topic" as `?object`, or about the last "group" as `?found`."""
+    single = "?object = unique(?found)" if kind == "topic" else ""
+    return Network.parse(f"{_TOPIC.format(kind)} {single} ?result = {question}")

@@ -1,0 +1,110 @@
+"""Scales on which objects rank, and the superlatives that pick by them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from statistics import fmean
+
+from hps.core.abstractions import Measure
+from hps.core.objects import Attribute, Direction, Object, Objects, Value
+from hps.core.primitive import Failure, primitive
+from hps.core.scene import Scene
+from hps.core.schema import PLACES, SIDES
+from hps.primitives.floor import across, advance, distance, spot
+
+
+@primitive(kind="subsymbolic")
+def by_degree(attribute: Attribute, value: Value, *, scene: Scene) -> Measure:
+    """How close an object's value is to this one, in the order of the attribute's values."""
+    values = scene.schema[attribute]
+    words = scene.world.degrees.get(value, (f"more {value}", f"most {value}"))
+    place = values.index(value)
+    return Measure(words[0], words[1], lambda o: -abs(values.index(o[attribute]) - place))
+
+
+@primitive(kind="subsymbolic")
+def toward(direction: Direction) -> Measure:
+    """How far an object is in a direction."""
+    return _spatial(f"to the {SIDES[direction]}", lambda thing: advance(thing, direction))
+
+
+@primitive(kind="subsymbolic")
+def toward_corner(direction: Direction, other: Direction) -> Measure:
+    """How far an object is along the diagonal between two directions."""
+    if across(direction) == across(other):
+        raise Failure(f'"{SIDES[direction]} {SIDES[other]}" names no corner.')
+    words = f"to the {SIDES[direction]} {SIDES[other]}"
+    return _spatial(words, lambda thing: advance(thing, direction) + advance(thing, other))
+
+
+@primitive(kind="subsymbolic")
+def toward_middle(direction: Direction) -> Measure:
+    """How far an object is in a direction, less how far it is off to one side."""
+    words = f"to the {SIDES[direction]} middle"
+    return _spatial(words, lambda o: advance(o, direction) - abs(advance(o, across(direction))))
+
+
+@primitive(kind="subsymbolic")
+def directly(anchor: Object, direction: Direction) -> Measure:
+    """How close an object is that lies in a direction from the anchor."""
+
+    def key(thing: Object) -> float | None:
+        return (
+            -distance(thing, anchor) if thing in anchor.scene.related(anchor, direction) else None
+        )
+
+    return Measure(f"more directly {PLACES[direction]}", f"directly {PLACES[direction]}", key)
+
+
+@primitive(kind="subsymbolic")
+def near(anchors: Objects) -> Measure:
+    """How close an object is to the nearest of the anchors."""
+
+    def key(thing: Object) -> float | None:
+        return max((-distance(thing, o) for o in anchors if o is not thing), default=None)
+
+    return Measure("closer", "closest to", key)
+
+
+@primitive(kind="subsymbolic")
+def amid(objects: Objects) -> Measure:
+    """How close an object is to the centre of a group."""
+    centre = [fmean(spot(thing)[axis] for thing in objects) if objects else 0 for axis in (0, 1)]
+    return Measure("more central", "in the middle of", lambda o: -math.dist(spot(o), centre))
+
+
+@primitive
+def reverse(measure: Measure) -> Measure:
+    """The opposite scale."""
+
+    def key(thing: Object) -> float | None:
+        return None if (height := measure.key(thing)) is None else -height
+
+    if measure.comparative == "closer":
+        return Measure("further", "furthest from", key)
+    return Measure(f"less {measure.comparative}", f"least {measure.superlative}", key)
+
+
+@primitive
+def best(objects: Objects, measure: Measure, number: int) -> Objects:
+    """The given number of highest-ranking objects, and any that tie with the last of them."""
+    heights = _heights(objects, measure)
+    lowest = min(sorted(heights.values(), reverse=True)[:number], default=math.inf)
+    return Objects([thing for thing in heights if heights[thing] >= lowest])
+
+
+@primitive
+def ranked(objects: Objects, measure: Measure, place: int) -> Objects:
+    """The objects in one place of the ranking, counting from 1."""
+    heights = _heights(objects, measure)
+    levels = sorted(heights.values(), reverse=True)[place - 1 : place]
+    return Objects([thing for thing in heights if heights[thing] in levels])
+
+
+def _heights(objects: Objects, measure: Measure) -> dict[Object, float]:
+    return {thing: height for thing in objects if (height := measure.key(thing)) is not None}
+
+
+def _spatial(words: str, key: Callable[[Object], float]) -> Measure:
+    return Measure(f"further {words}", f"furthest {words}", key)

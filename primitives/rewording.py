@@ -1,0 +1,115 @@
+"""The fragment that changes the values in the last question: "and spheres?", "blue ones?"."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from hps.core.abstractions import Values
+from hps.core.network import Argument, Call, Network, Variable
+from hps.core.objects import Objects, Value
+from hps.core.plan import Operation, Run
+from hps.core.primitive import Failure, primitive
+from hps.core.scene import Scene
+from hps.memory import Memory
+from hps.primitives.editing import (
+    about_topic,
+    edited,
+    fresh,
+    last_question,
+    pins_above,
+    with_constant,
+)
+from hps.primitives.ellipsis import swap_group, swap_object
+from hps.primitives.groups import prefer_group
+
+_COUNTS = ("count", "exist", "count-values", "count-pairs")
+_QUANTIFIERS = ("is-among", "all-of", "most-of", "half-of")
+_ANCHORED = ("to-any", "to-all", "to-some", "between", "given")
+"""The steps whose second set is another phrase's."""
+
+
+@primitive
+def swap_kind(memory: Memory, values: Values, form: str, *, scene: Scene) -> Network:
+    """ "And spheres?", "blue ones?", "shiny?": the last question with other values in it.
+
+    `form` is "noun", "class" (a cube), "one" or "adjective". A fragment without a noun keeps the
+    question's own.
+    """
+    wanted = {scene.world.attribute_of[value]: value for value in values}
+    fitting = Objects([o for o in scene.objects if all(o[a] == v for a, v in wanted.items())])
+    if memory.pending and (memory.pending.offered or form != "adjective"):
+        return swap_object(memory, fitting)
+    run = last_question(memory)
+    deciding = _deciding(run) if run else None
+    if not run or not deciding:
+        if form in ("adjective", "class"):
+            whether = about_topic("topic", "is-among(?object, ?context)")
+            return _narrowed(whether, whether.calls[-1], 1, Variable("context"), wanted)
+        return _swap_subject(memory, fitting, form)
+
+    sets = run.plan.sources(deciding, Objects)
+    quantifies = deciding.primitive.name in _QUANTIFIERS
+    filters = _filters(run, sets[-1], sets[0] if len(sets) > 1 else None)
+    same = [op for op in filters if op.call.inputs[1] in wanted]
+    if quantifies and (form == "one" or (form == "noun" and not same)):
+        return _swap_subject(memory, fitting, form)
+    network = edited(run.plan.network, pins_above(memory, run, run.plan.last))
+    if sorted(str(op.call.inputs[1]) for op in same) == sorted(wanted):
+        calls = [with_constant(op, Value, wanted[str(op.call.inputs[1])]) for op in same]
+        if all(op.call in network.calls for op in same):
+            return network.with_calls(*calls)
+    if quantifies:
+        context = next(call.output for call in network if call.primitive == "get-context")
+        return _narrowed(network, deciding.call, 1, context, wanted)
+    if any(call.primitive in ("exclude", "union") for call in network):
+        raise Failure("I cannot tell which words that replaces. Please ask the question in full.")
+    kept = () if form in ("noun", "class") else (scene.world.noun,)
+    network = _without(network, [op.call for op in filters if op.call.inputs[1] not in kept])
+    call = next(call for call in network if call.output == deciding.call.output)
+    return _narrowed(network, call, 0, call.variables[0], wanted)
+
+
+def _deciding(run: Run) -> Operation | None:
+    """The one step that counts or quantifies, if the answer rests on one."""
+    found = [op for op in run.plan.operations if op.primitive.name in _COUNTS + _QUANTIFIERS]
+    return found[0] if len(found) == 1 else None
+
+
+def _swap_subject(memory: Memory, fitting: Objects, form: str) -> Network:
+    run = last_question(memory)
+    single = run and run.plan.last.primitive.name in ("query", "is-among") and len(fitting) == 1
+    fitting = prefer_group(fitting, memory) if form == "one" else fitting
+    return (swap_object if single else swap_group)(memory, fitting)
+
+
+def _filters(run: Run, operation: Operation, stop: Operation | None) -> list[Operation]:
+    """The filters that describe a step's set, down to the set `stop`."""
+    if operation is stop:
+        return []
+    sources = run.plan.sources(operation, Objects)
+    below = sources[:1] if operation.primitive.name in _ANCHORED else sources
+    own = [operation] if operation.primitive.name == "filter" else []
+    return list(dict.fromkeys(own + [op for each in below for op in _filters(run, each, stop)]))
+
+
+def _without(network: Network, filters: Sequence[Call]) -> Network:
+    bypass = {call.output: call.variables[0] for call in filters if call in network.calls}
+
+    def source(given: Argument) -> Argument:
+        return source(bypass[given]) if isinstance(given, Variable) and given in bypass else given
+
+    return network.with_calls(
+        *(Call(c.output, c.primitive, tuple(map(source, c.inputs))) for c in network)
+    )
+
+
+def _narrowed(
+    network: Network, call: Call, place: int, objects: Variable, wanted: dict[str, str]
+) -> Network:
+    """The network with one input of a call set to those of `objects` that have the values."""
+    added = []
+    for attribute, value in wanted.items():
+        added.append(Call(fresh(network, attribute), "filter", (objects, attribute, value)))
+        objects = added[-1].output
+    inputs = (*call.inputs[:place], objects, *call.inputs[place + 1 :])
+    return network.with_calls(*added, Call(call.output, call.primitive, inputs))
