@@ -31,7 +31,7 @@ from hps.visdial.team import Team
 from hps.visdial.training import train, untrained
 
 CONFIG = Config(width=64, heads=4, layers=1, embedding=32, dropout=0.0, normalise="none")
-RECIPE = Recipe(epochs=6, rate=2e-3, milestones=(4, 5), least_count=1, parts=1)
+RECIPE = Recipe(epochs=6, rate=8e-4, milestones=(4, 5), least_count=1, parts=1)
 DIALOGS = 16
 HELD_OUT = 5
 """One picture in so many is kept for testing, with one dialog."""
