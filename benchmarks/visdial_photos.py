@@ -1,18 +1,21 @@
-"""How well, and how fast, free-form backends answer VisDial's yes-or-no rounds.
+"""How well, and how fast, free-form backends answer VisDial's questions about some pictures.
 
     python benchmarks/visdial_photos.py PICTURES DIALOGS.json... --freeform photos
 
-Each round is asked with the caption and the people's own earlier rounds.
+Each round is asked with the caption and the people's own earlier rounds. Where the person said yes
+or no, the backend answers freely. Elsewhere it chooses among ten drawn options.
 """
 
 import argparse
 import re
-import statistics
 import time
+from random import Random
+from statistics import mean, median
 
 import hps.freeform
 from hps.core.pictures import load_picture
 from hps.visdial.corpus import having, read_chosen
+from hps.visdial.options import Sampler
 from hps.visdial.pictures import find_pictures
 
 
@@ -26,26 +29,27 @@ parser.add_argument("pictures")
 parser.add_argument("dialogs", nargs="+")
 parser.add_argument("--freeform", action="append", required=True)
 arguments = parser.parse_args()
-pictures = find_pictures([arguments.pictures])
-dialogs = having(read_chosen(arguments.dialogs), pictures, arguments.pictures)
+pictures, every = find_pictures([arguments.pictures]), read_chosen(arguments.dialogs)
+dialogs, sampler = having(every, pictures, arguments.pictures), Sampler(every, 10)
 truths = [verdict(r.answer) for dialog in dialogs for r in dialog.rounds if verdict(r.answer)]
-print(f"{len(truths)} rounds; always yes: {truths.count('yes') / len(truths):.0%}")
+print(f"always yes: {truths.count('yes') / len(truths):.0%} of {len(truths)}")
 
 for spec in arguments.freeform:
-    backend, right, first, later = hps.freeform.load(spec), 0, [], []
+    backend, rng, polar, other, first, later = hps.freeform.load(spec), Random(0), [], [], [], []
     for dialog in dialogs:
-        picture, times = load_picture(pictures[dialog.image_id]), []
-        said = [each[:2] for each in dialog.rounds]
+        picture, said = load_picture(pictures[dialog.image_id]), [r[:2] for r in dialog.rounds]
         for number, (question, truth) in enumerate(said):
-            if verdict(truth):
-                start = time.process_time()
-                answer = backend.answer(
-                    picture, said[:number], f"{question}?", caption=dialog.caption
-                )
-                times.append(time.process_time() - start)
-                right += verdict(answer[0]) == verdict(truth)
-        first, later = first + times[:1], later + times[1:]
+            options = None if verdict(truth) else sampler.draw(question, truth, rng)
+            start = time.process_time()
+            answer, *_ = backend.answer(
+                picture, said[:number], f"{question}?", caption=dialog.caption, candidates=options
+            )
+            if options:
+                other.append(answer == truth)
+            else:
+                (later if number else first).append(time.process_time() - start)
+                polar.append(verdict(answer) == verdict(truth))
     print(
-        f"{backend.name}: {right / len(truths):.0%} right; median CPU time"
-        f" {statistics.median(first):.1f} s for a first turn, {statistics.median(later):.1f} s later"
+        f"{backend.name}: yes or no {mean(polar):.0%} of {len(polar)}, others {mean(other):.0%} of"
+        f" {len(other)}; a first turn {median(first):.1f} s of CPU time, later {median(later):.1f} s"
     )

@@ -81,6 +81,7 @@ def test_a_given_caption_reaches_either_kind_of_backend():
     start(full := Full(), caption="a dog").say("It is wet.")
     start(plain := Plain(), caption="a dog").say("Is it wet?")
     assert (full.got, plain.got) == (("a dog", []), [("a dog", "")])
+    assert "at most" in start(full, caption="dog " * 9999).say("Is it wet?").text
 
 
 def test_about_a_scene_only_what_held_reaches_the_backend(samples):

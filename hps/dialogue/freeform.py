@@ -19,6 +19,7 @@ MOST_CANDIDATES = 1000
 UNCHECKED = 0.5
 """The confidence in a caption, which nothing compares with the picture."""
 
+_SUCCEEDED = (Status.ANSWERED, Status.NOTED)
 _ASKING = re.compile(
     r"""[?\uff1f] | \b(?:what|how|please)\b
     | ^\W*(?:who|whose|which|where|when|why|any\w*|describe|tell|list|count|name|give|explain|read
@@ -41,7 +42,7 @@ def free_form_turn(
     if candidates is not None:
         if "candidates" not in takes:
             raise HpsError(f"the backend {name} cannot choose among candidates")
-        extra["candidates"] = checked(candidates)
+        extra["candidates"] = _checked(candidates)
 
     kept = [(t.utterance, t) for t in talk.turns if t.utterance and t.status in _SUCCEEDED]
     caption = talk.caption if talk.scene is None else None
@@ -56,6 +57,8 @@ def free_form_turn(
         history = [(caption, "")] if caption else []
         history += [(said, turn.text) for said, turn in kept]
     try:
+        if caption and len(caption.strip()) > LONGEST:
+            raise HpsError(f"A caption has at most {LONGEST:,} characters.")
         answer, confidence, *focus = backend.answer(talk.picture, history, utterance, **extra)
     except HpsError as error:
         return Turn(utterance, Status.NOT_UNDERSTOOD, None, 0.0, None, str(error), backend=name)
@@ -64,10 +67,7 @@ def free_form_turn(
     return turn
 
 
-_SUCCEEDED = (Status.ANSWERED, Status.NOTED)
-
-
-def checked(candidates: Sequence[str]) -> list[str]:
+def _checked(candidates: Sequence[str]) -> list[str]:
     listed = list(candidates) if isinstance(candidates, Sequence) else []
     if isinstance(candidates, str) or not 0 < len(listed) <= MOST_CANDIDATES:
         raise HpsError(f"candidates is a list of 1 to {MOST_CANDIDATES:,} strings")

@@ -26,10 +26,6 @@ class Sampler:
     def __init__(self, dialogs: Sequence[Dialog], count: int = 0) -> None:
         self.answers = commonest_answers(dialogs)
         self.count = count or min(OPTIONS, len(self.answers))
-        if len(self.answers) < max(self.count, 2):
-            raise DataError(
-                f"{len(self.answers)} different answers are too few to draw options from"
-            )
         alike = defaultdict[str, dict[str, None]](dict)
         for each in (each for dialog in dialogs for each in dialog.rounds):
             if each.answer:
@@ -38,6 +34,10 @@ class Sampler:
 
     def draw(self, question: str, answer: str, rng: Random) -> list[str]:
         """The right answer comes first."""
+        if len(self.answers) < max(self.count, 2):
+            raise DataError(
+                f"{len(self.answers)} different answers are too few to draw options from"
+            )
         if self.count == len(self.answers):
             return list(dict.fromkeys([answer, *self.answers]))[: self.count]
         alike = self._alike.get(_opening(question), [])

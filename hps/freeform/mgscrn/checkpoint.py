@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor
 
 from hps.core.errors import DataError, HpsError
@@ -28,10 +28,7 @@ NAME = "mgscrn.safetensors"
 def write_tensors(path: StrPath, kind: str, tensors: Mapping[str, Tensor], **about: Any) -> None:
     plain = {name: value.detach().cpu().contiguous() for name, value in tensors.items()}
     with replacing(path) as draft:
-        try:
-            save_file(plain, draft, {kind: json.dumps({"format": FORMAT, **about})})
-        except SafetensorError as error:
-            raise OSError(str(error)) from error
+        draft.write_bytes(save(plain, {kind: json.dumps({"format": FORMAT, **about})}))
 
 
 def read_tensors(path: StrPath, kind: str) -> tuple[dict[str, Tensor], dict[str, Any]]:

@@ -1,0 +1,83 @@
+"""What the `hps visdial` commands share."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from hps.cli.common import progress_bars
+from hps.core.errors import HpsError
+from hps.visdial import Progress, silent
+
+if TYPE_CHECKING:
+    from hps.datasets.visdial import Dialog
+    from hps.visdial.corpus import Corpus
+    from hps.visdial.team import Team
+
+
+def option(kind: str, text: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=kind, help=text, show_default=False)
+
+
+Checkpoints = Annotated[
+    list[Path], typer.Argument(help="A checkpoint or training folder; several for an ensemble.")
+]
+Dialogs = Annotated[list[Path], option("FILE", "A VisDial JSON file. May be repeated.")]
+Features = Annotated[Path | None, option("FILE", "The pictures' features, as HDF5 or TSV.")]
+FeaturesName = Annotated[
+    str | None, option("NAME", "What made a feature file that hps did not write.")
+]
+Dense = Annotated[Path | None, option("FILE", "Dense annotations.")]
+Subset = Annotated[
+    str | None, option("FILE[:LIST]", "Only these images: a list of ids, or a dialog file.")
+]
+Exclude = Annotated[str | None, option("FILE[:LIST]", "All images but these.")]
+SkipMissing = Annotated[
+    bool, typer.Option("--skip-missing", help="Leave out dialogs whose picture has no features.")
+]
+RankBy = Annotated[
+    str,
+    typer.Option(
+        help="Average probabilities or ranks; or one decoder: discriminative, generative."
+    ),
+]
+Json = Annotated[Path | None, option("OUT", "Write the metrics here too.", "--json")]
+Out = Annotated[Path, option("FILE", "The file to write.")]
+
+
+@contextmanager
+def working(device: str) -> Iterator[tuple[Team, Progress]]:
+    from hps.visdial.team import teamed
+
+    with teamed(device) as team, progress_bars(log=True) as update:
+        yield team, update if team.leads else silent
+
+
+def say(team: Team, text: str, warning: bool = False) -> None:
+    if team.leads:
+        print(text, file=sys.stderr if warning else sys.stdout, flush=True)
+
+
+def spare(out: Path | None, *inputs: Path | str | None) -> None:
+    if out and out.exists() and any(p and os.path.exists(p) and out.samefile(p) for p in inputs):
+        raise HpsError(f"{out}: is an input too; choose another file to write")
+
+
+def open_corpus(
+    team: Team, chosen: list[Dialog], path: Path | None, name: str | None, skip: bool
+) -> Corpus:
+    from hps.datasets.features import open_features
+    from hps.visdial.corpus import Corpus, some
+
+    corpus = Corpus(chosen, open_features(path, name) if path else None, skip)
+    if len(corpus.dialogs) < len(chosen):
+        say(team, f"{len(corpus.dialogs):,} of {len(chosen):,} dialogs have features.", True)
+    if broken := sorted(corpus.broken):
+        say(team, f"Broken pictures, not learned from and counted as wrong: {some(broken)}", True)
+    return corpus
