@@ -64,15 +64,15 @@ def evaluation(learner, corpus):
 
 
 def training(learner, corpus):
-    """One step of 16 dialogs, taken in two parts by both forms, after a step to warm up."""
-    recipe, twin = Recipe(rate=0.0, clip=1e9), copy.deepcopy(learner)
+    """One step of 16 dialogs, after one to warm up. Both forms take it in parts of four."""
+    recipe, twin = Recipe(rate=0.0, clip=1e9, parts=4), copy.deepcopy(learner)
     optimiser = torch.optim.Adam(twin.model.train().parameters(), lr=0.0, fused=True)
 
     def plain_step(dialogs):
         optimiser.zero_grad()
-        for part in (dialogs[: len(dialogs) // 2], dialogs[len(dialogs) // 2 :]):
+        for part in (dialogs[n : n + 4] for n in range(0, len(dialogs), 4)):
             truths = torch.tensor([each.truth for d in part for each in d.rounds])
-            (torch.nn.functional.nll_loss(plainly(twin, corpus, part), truths) / 2).backward()
+            (torch.nn.functional.nll_loss(plainly(twin, corpus, part), truths) / 4).backward()
         optimiser.step()
 
     trainer = Trainer(copy.deepcopy(learner.model), recipe, TEAM)
