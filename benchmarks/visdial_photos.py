@@ -51,5 +51,5 @@ for spec in arguments.freeform:
                 polar.append(verdict(answer) == verdict(truth))
     print(
         f"{backend.name}: yes or no {mean(polar):.0%} of {len(polar)}, others {mean(other):.0%} of"
-        f" {len(other)}; a first turn {median(first):.1f} s of CPU time, later {median(later):.1f} s"
+        f" {len(other)}; a first turn {median(first):.1f} s of CPU, later {median(later):.1f} s"
     )
