@@ -84,6 +84,7 @@ def test_the_papers_dialogue_its_networks_and_its_memory(browser, address, sampl
 
         page.locator("#log .agent").nth(1).click()
         expect(page.locator("#step .odds li").first).to_have_text("cylinder>99%")
+        expect(page.locator("#words")).to_contain_text("cylinder")
         page.get_by_role("button", name="Before").click()
         expect(page.locator("#graph .after:visible")).to_have_count(0)
         for name in ("get-memory", "get-last-topic", "get-context", "find-in-context"):

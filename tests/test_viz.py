@@ -208,6 +208,24 @@ def test_a_scene_graph_without_coordinates_is_sketched_from_its_relations(agent)
     assert shows(last_turn(agent, scene, "How many cubes are there?"), "small blue rubber cube")
 
 
+def test_another_world_and_small_talk():
+    world = hps.World({"age": ["young", "old"], "animal": ["cat", "dog"]})
+    animals = [{"age": "old", "animal": "cat"}, {"age": "young", "animal": "dog"}]
+    unrelated = {side: [[], []] for side in ("left", "right", "front", "behind")}
+    scene = hps.Scene.from_clevr({"objects": animals, "relationships": unrelated}, world)
+    chat = hps.Agent(world=world).start(scene)
+    assert chat.say("What age is the dog?").trace[-1].probabilities == {"young": 1, "old": 0}
+    assert shows(chat, "#0", "old cat", "young 100%", chat.say("Thanks!").utterance)
+    assert len({glyph[:2] for glyph in Stage(scene).glyphs.values()}) == 2
+
+
+def test_the_plain_words_are_shown(chat):
+    turn = chat.turns[1]
+    lines = viz.to_json(turn)["explanation"]
+    assert len(lines) == len(turn.explain().splitlines()) - 1 > 1
+    assert all(line in viz.to_text(turn) and line in drawn(turn)[1] for line in lines)
+
+
 def test_an_empty_scene_and_an_empty_memory(agent):
     chat = agent.start(hps.Scene.from_clevr({"objects": []}))
     assert shows(chat.memory, "empty")
@@ -243,7 +261,7 @@ def test_the_notebook(tmp_path):
     assert sum("<svg" in result.data.get("text/html", "") for result in results) == 7
 
 
-def test_real_conversations_can_be_drawn(agent, data):
+def test_peoples_questions_can_be_drawn(agent, data):
     records = json.loads((data / "clevr" / "scenes.json").read_text())["scenes"]
     questions = (data / "clevr" / "humans_text_only.txt").read_text().splitlines()
     chat = agent.start(hps.Scene.from_clevr(records[0]))

@@ -22,7 +22,7 @@ from hps.viz.templates import macros
 if TYPE_CHECKING:
     from hps.core.scene import Picture
 
-RUN_CARD, BARE_CARD, THUMBNAIL = (264, 62), (184, 44), (78, 52)
+RUN_CARD, BARE_CARD, THUMBNAIL = (274, 62), (184, 44), (78, 52)
 MOST_BOXES = 5
 MOST_ROUNDS = 12
 
@@ -138,7 +138,7 @@ class Canvas:
             return None
         attended = step.attended
         odds = ", ".join(odds_in_words(step, 2))
-        letters = 37 if attended is None else 24
+        letters = 38 if attended is None else 25
         lines = textwrap.wrap(outcome(step), letters, max_lines=1 if odds else 2, placeholder="…")
         return {
             "text": outcome(step),

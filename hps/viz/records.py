@@ -65,7 +65,7 @@ def verdict(turn: Turn) -> str:
 
 def explanation(turn: Turn) -> list[str]:
     """The lines of `turn.explain()`, less the reply and numbers that are not those of the steps."""
-    words = getattr(turn, "explain", str)().removesuffix(turn.text) if turn.trace else ""
+    words = turn.explain().removesuffix(turn.text) if turn.trace else ""
     return [re.sub(r"^\d+\. ", "", line) for line in words.splitlines()]
 
 

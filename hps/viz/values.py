@@ -55,7 +55,7 @@ def _words(value: Any, depth: int) -> str:
         case Attention():
             return "an attention map"
         case Memory():
-            return f"memory of {counted(len(value), 'turn')}"
+            return f"memory of {counted(len(value), 'turn')}" if value else "empty memory"
         case Network():
             return f"network of {counted(len(value), 'step')}"
         case Scene():

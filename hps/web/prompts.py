@@ -81,7 +81,7 @@ def _kinds(talk: Conversation, scene: Scene) -> Iterator[Iterable[str]]:
         values = (thing[attribute] for attribute in attributes[1:] for thing in topic)
         yield [f"How many of them are {value}?" for value in dict.fromkeys(values)]
     nouns = [thing[attributes[0]] for thing in scene.objects] + [*scene.schema[attributes[0]]]
-    counts = [f"How many {noun}s are there?" for noun in dict.fromkeys(nouns)]
+    counts = [f"How many {scene.world.plural(noun)} are there?" for noun in dict.fromkeys(nouns)]
     if len(topic) != 1:
         yield [
             f"What is the {attribute} of that {value} object?"

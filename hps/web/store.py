@@ -25,22 +25,18 @@ class Hosted:
         """The turn that the agent itself took, if it began."""
         self.timesteps = dict.fromkeys(talk.turns, len(talk.memory))
         """The length of the memory after each turn."""
-        self._earlier: list[Conversation] = []
 
     def say(self, utterance: str) -> Turn:
         if len(self.talk.turns) >= MOST_TURNS:
             raise HTTPException(409, f"A conversation has {MOST_TURNS} turns. Begin a new one.")
-        before = self.talk.fork()
         turn = self.talk.say(utterance)
-        self._earlier.append(before)
         self.timesteps[turn] = len(self.talk.memory)
         return turn
 
     def undo(self) -> None:
-        if not self._earlier:
+        if not self.talk.turns:
             raise HTTPException(409, "There is no turn to undo.")
-        del self.timesteps[self.talk.turns[-1]]
-        self.talk = self._earlier.pop()
+        del self.timesteps[self.talk.undo()]
 
     def turn(self, number: int) -> Turn:
         if not 1 <= number <= len(self.talk.turns):
