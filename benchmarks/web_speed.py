@@ -77,7 +77,7 @@ def time_drawing() -> None:
     turns = [chat.say(text) for text in (dialog.caption, *(r.question for r in dialog.rounds))]
     report("turn.to_html()", [timed(turn.to_html) for turn in turns])
     report("turn.to_svg()", [timed(turn.to_svg) for turn in turns])
-    steps = [f"?s{n + 1} = intersect(?s{n}, ?s{n // 2})" for n in range(199)]
+    steps = [f"?s{n + 1} = intersect(?s{n}, ?s0)" for n in range(199)]
     largest = chat.fork().run(hps.Network.parse("; ".join(["?s0 = get-context()", *steps])))
     report("turn.to_html(), 200 steps", [timed(largest.to_html) for _ in range(3)])
     while len(chat.turns) < 1000:

@@ -180,7 +180,7 @@ def _annotated(function, *parameters):
 
 
 def test_a_network_of_200_steps(agent, scene):
-    steps = [f"?s{n + 1} = intersect(?s{n}, ?s{n // 2})" for n in range(198)]
+    steps = [f"?s{n + 1} = intersect(?s{n}, ?s0)" for n in range(198)]
     network = hps.Network.parse("; ".join(["?s0 = get-context()", *steps, "?n = count(?s198)"]))
     turn = agent.start(scene).run(network)
     assert turn.to_svg().count("data-step") == 200
