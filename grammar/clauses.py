@@ -9,9 +9,11 @@ from typing import NamedTuple
 from hps.core.errors import NotUnderstood
 from hps.grammar.chart import Unlikely, unwrapped
 from hps.grammar.claims import Claim, Clause, Existence, Predication
+from hps.grammar.comparisons import Attributes
 from hps.grammar.descriptions import GROUP, PRONOUN, Bound, Description, Modifier
 from hps.grammar.modifiers import Among, Either, Has, Not
-from hps.grammar.predicates import Attributes, Meaning, Predicates
+from hps.grammar.places import Meaning
+from hps.grammar.predicates import Predicates
 from hps.grammar.terms import CONTEXT, IT, Term, call
 
 Identity = Callable[[Attributes], Meaning]
@@ -37,6 +39,11 @@ class Clauses(Predicates):
         if sought.determiner == "pronoun" or (sought.head == "none" and sought.definite):
             return None
         return Unlikely(Existence(sought), 0.5 * sought.definite)
+
+    def present(self, sought: Description) -> Unlikely | None:
+        """What remains of "is a cube present", whose last word adds nothing."""
+        named = sought.head == "noun" and not sought.definite and sought.determiner != "every"
+        return Unlikely(Existence(sought), 1.5) if named else None
 
     def existing_more(self, nominal: Description) -> Clause | None:
         """Other ones, unless an "or" makes it a comparison."""

@@ -7,17 +7,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from hps.core.errors import NotUnderstood
-from hps.grammar.chart import Unlikely, unwrapped
+from hps.grammar.chart import Unlikely
 from hps.grammar.claims import Clause, Existence, Predication
-from hps.grammar.clauses import Property
-from hps.grammar.descriptions import GROUP, PRONOUN, Description, Modifier, Scope
-from hps.grammar.modifiers import Either, Not
+from hps.grammar.descriptions import Description
+from hps.grammar.fragments import Fragments
+from hps.grammar.modifiers import Not
 from hps.grammar.numbers import LAST_RESULT
-from hps.grammar.predicates import Attributes
-from hps.grammar.questions import Meant, Questions
-from hps.grammar.terms import CONTEXT, IT, MEMORY, THEM, TOPIC, Term, call
-
-CANDIDATES = call("get-candidates", CONTEXT, MEMORY)
+from hps.grammar.terms import CONTEXT, IT, THEM, TOPIC, Term, call
 
 
 class Setting(NamedTuple):
@@ -29,7 +25,7 @@ class Setting(NamedTuple):
     """Its own meaning, if no move follows."""
 
 
-class Discourse(Questions):
+class Discourse(Fragments):
     # Statements
 
     def statement(self, clause: Clause) -> Term:
@@ -123,6 +119,10 @@ class Discourse(Questions):
         staged = setting and setting.stage(question)
         return staged and Unlikely(staged, 1.5)
 
+    def adding_after(self, question: Term, added: Description) -> Term | None:
+        setting = self.adding(added)
+        return setting.stage(question) if setting else None
+
     def adding(self, added: Description) -> Setting | None:
         """ "If you add two red cubes, how many cubes ...": a count of things that they are."""
         if (
@@ -144,98 +144,6 @@ class Discourse(Questions):
             return call("add", move, number) if counted == CONTEXT else None
 
         return Setting(stage)
-
-    # Fragments
-
-    def other_attribute(self, named: Attributes | str) -> Meant:
-        attributes = Attributes.of(named)
-        if attributes[1:]:
-            return self.query(Property(attributes, GROUP if attributes.plural else PRONOUN))
-        return call("swap-attribute", MEMORY, attributes[0])
-
-    def other_direction(self, direction: str) -> Term:
-        return call("swap-direction", MEMORY, direction)
-
-    def distance(self, words: str) -> str:
-        return "front" if words == "closest to" else "behind"
-
-    def other_distance(self, direction: str) -> Term:
-        """From the object that the last question measured from or, if none, from the camera."""
-        end = self.other_object(Description("the", head="one").modified(self.toward(direction)))
-        return call("swap-distance", MEMORY, end.inputs[1], int(direction == "behind"))
-
-    def other_place(self, direction: str, anchor: Description) -> Term | None:
-        if anchor == PRONOUN:
-            return self.other_direction(direction)
-        return call("swap-place", MEMORY, anchor.one(), direction) if anchor.single else None
-
-    def other_object(self, thing: Description) -> Term:
-        found = thing.within(Scope(wanted=1)) if thing.single else thing.members()
-        if thing.determiner != "pronoun":
-            found = _from_candidates(found)
-        return call("swap-object" if thing.single else "swap-group", MEMORY, found)
-
-    def other_thing(self, thing: Description) -> Meant:
-        """A noun phrase on its own: new values for the last question, or a new object."""
-        match thing:
-            case Description("bare", (), (Either(options),), head="none"):  # big or small?
-                attributes = {attribute for each in options for attribute, _ in each.features()}
-                return self.other_attribute(*attributes) if len(attributes) == 1 else None
-            case Description("bare" | "a" | "the", (_, *_), (), other=False, number=0) if (
-                thing.among == CONTEXT and not thing.single
-            ):
-                return Unlikely(_other_kind(thing), -0.5)
-            case Description("bare", plural=False, head="one" | "none") if (
-                thing.other or thing.modifiers
-            ):
-                return self.other_object(replace(thing, determiner="the"))
-        if thing.definite or (thing.determiner == "every" and not thing.features):
-            return self.other_object(thing)
-        sought = thing.determiner in ("a", "any", "bare") and (thing.modifiers or thing.other)
-        return Unlikely(Existence(thing).asked(), 0.5) if sought or thing.bound else None
-
-    def offered(self, place: int) -> Term:
-        return call("swap-object", MEMORY, call("get-offered", MEMORY, place))
-
-    def which_was_it(self) -> Term:
-        return call("identify", LAST_RESULT, call("get-focus", CONTEXT, MEMORY, ""))
-
-    def still_same(self, attributes: Attributes, standard: Description | None) -> Term:
-        subject = PRONOUN if standard else GROUP
-        return Predication(subject, unwrapped(self.like(attributes, standard))).asked()
-
-    def terse_polar(
-        self, subject: Description, floating: str | None, complement: Modifier
-    ) -> Meant:
-        if subject.determiner == "bare" and subject.head == "none":
-            return None
-        clause = self.predicating(subject, floating, complement)
-        return Unlikely(unwrapped(clause).asked(), -0.2) if clause else None
-
-    def terse_of_it(self, comparison: Modifier) -> Meant:
-        return Predication(PRONOUN, comparison).asked() if any(comparison.anchors()) else None
-
-
-def _other_kind(kind: Description) -> Term:
-    values = call("name-value", kind.features[0][1])
-    for _, value in kind.features[1:]:
-        values = call("add-value", values, value)
-    noun = "class" if kind.determiner == "a" else "noun"
-    return call(
-        "swap-kind", MEMORY, values, {"noun": noun, "one": "one"}.get(kind.head, "adjective")
-    )
-
-
-def _from_candidates(term: Term) -> Term:
-    """A description's set, picked from what a pending question offered. Its anchors are not."""
-    if term == CONTEXT:
-        return CANDIDATES
-    first = term.inputs[0] if term.inputs else None
-    if not isinstance(first, Term) or first == MEMORY:
-        return term
-    if term.primitive == "recall":
-        return term.replacing(CONTEXT, CANDIDATES)
-    return Term(term.primitive, (_from_candidates(first), *term.inputs[1:]))
 
 
 def _pointing(move: Term, found: Term) -> Term:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 
 from hps.grammar.chart import Edge, Lattice
-from hps.grammar.lexicon import Span, Words, renamed
+from hps.grammar.lexicon import Span, renamed
+from hps.grammar.words import Words
 
 GUARDS = frozenset(
     ["not", "non", "isn't", "isnt", "aren't", "arent", "most", "least", "more", "less", "no"]

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import cache
-from importlib.resources import files
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
-from hps.core.errors import NotUnderstood, PluginError
+from hps.core.errors import PluginError
 from hps.core.schema import DIRECTIONS
 from hps.core.world import World
+from hps.grammar.words import Words, read_lexicon, split
 
-LONGEST = 1000
-"""The most characters in an utterance. CLEVR's longest question has about 200."""
 NUMBERS = (  # noqa: SIM905
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
     " sixteen seventeen eighteen nineteen twenty"
@@ -22,25 +19,22 @@ NUMBERS = (  # noqa: SIM905
 
 CLASSES = (
     *("VALUE", "NOUN", "NOUNS", "STRANGE", "STRANGES", "ATTRIBUTE", "ATTRIBUTES", "NUMBER"),
-    *("ORDINAL", "MADE", "SCALE", "DEGREE", "COMPARATIVE", "RELATION", "SIDE", "EXTREME"),
+    *(
+        "ORDINAL",
+        "MADE",
+        "SCALE",
+        "EQUATIVE",
+        "DEGREE",
+        "COMPARATIVE",
+        "RELATION",
+        "SIDE",
+        "EXTREME",
+    ),
     *("SUPERLATIVE", "DIRECTION", "REGION", "FURTHER"),
 )
 """The terminals whose words have a meaning of their own."""
 
-_WORD = re.compile(r"\w+(?:'\w+)?|[^\w\s]")
-_HYPHEN = re.compile(r"(?<=[^\W\d])-(?=\w)")
-_SLASH = re.compile(r"(?<=[^\W\d])/(?=\w)")
-_MARKS = str.maketrans(
-    dict.fromkeys("\u2019\u2018`\u00b4", "'")
-    | dict.fromkeys('"\u201c\u201d\u201e()\ufeff\u200b', " ")
-    | dict.fromkeys(";!\u2026\u3002", ".")
-    | dict.fromkeys(":\u2013\u2014\uff0c", ",")
-    | {"\uff1f": "?"}
-)
-_CHOICE = re.compile(r"\[(.*?)\]|\((.*?)\)|(\S+)")
 _CLASS = re.compile(r"([A-Z]+)\((.*?)\)")
-
-Words = tuple[str, ...]
 
 
 class Symbol(NamedTuple):
@@ -72,23 +66,23 @@ class Lexicon:
         world: World,
         keywords: Mapping[str, str],
         added: Mapping[str, str],
-        literal: Collection[str] = (),
     ) -> None:
         """`keywords` maps the grammar's quoted words to its terminals, and `added` maps further
-        phrases to known ones. A keyword in `literal` is kept even where a phrase would hide it."""
+        phrases to known ones."""
         self._constants = {*world.attribute_of, *DIRECTIONS}
         own = list(_open_classes(world))
         reserved = {word for phrase, _ in own for word in split(phrase)}
-        variants = {**_read("lexicon.txt")[0], **_read("clevr.txt")[0]}
+        reserved |= {phrase.casefold() for phrase in (*world.words, *added)}
+        variants = {**read_lexicon("lexicon.txt")[0], **read_lexicon("clevr.txt")[0]}
         self.variants = {word: usual for word, usual in variants.items() if word not in reserved}
         self.skipped: list[str] = []
         """The meanings in clevr.txt that this world does not have."""
         self._readings: dict[Words, list[Reading]] = {}
-        for phrase, symbol in [*((k, Symbol(t, k)) for k, t in keywords.items()), *own]:
+        for phrase, symbol in [*own, *((k, Symbol(t, k)) for k, t in keywords.items())]:
             self._add(self.words(phrase), (symbol,))
         self._base = {words: readings[0] for words, readings in self._readings.items()}
         values = {word for value in world.attribute_of for word in split(value.replace("_", " "))}
-        for meaning, phrases in _read("lexicon.txt")[1]:
+        for meaning, phrases in read_lexicon("lexicon.txt")[1]:
             reading = self._resolve(meaning)
             for words in filter(values.isdisjoint, phrases):  # a world may have "standing" things
                 self._add(self.usual(words), reading)
@@ -96,7 +90,6 @@ class Lexicon:
         self._index()
         for phrase, known in {**world.words, **added}.items():
             self._define(phrase, known, world)
-        self.literal = {word for phrase in literal for word in self.words(phrase)}
 
     def words(self, text: str) -> Words:
         return self.usual(split(text))
@@ -112,13 +105,14 @@ class Lexicon:
     def longest(self, words: Words) -> list[Span] | None:
         """The longest phrase at each place in turn, or None if some word begins none."""
         spans: list[Span] = []
-        at, count = 0, len(words)
-        while at < count:
-            node, end, span = self._trie, at, None
-            while end < count and (child := node.get(words[end])):
-                node, end = child, end + 1
+        at, root, ahead = 0, self._trie, (*words, "")
+        while ahead[at]:
+            node, end, span = root.get(ahead[at]), at, None
+            while node:
+                end += 1
                 if None in node:
                     span = at, end, node[None]
+                node = node.get(ahead[end])
             if not (span := span or self._numeral(words, at)):
                 return None
             spans.append(span)
@@ -150,7 +144,7 @@ class Lexicon:
 
     def _add_lay_words(self, world: World, own: set[Words]) -> None:
         known = {*world.schema, *world.attribute_of}
-        for meaning, phrases in _read("clevr.txt")[1]:
+        for meaning, phrases in read_lexicon("clevr.txt")[1]:
             named = [x for name, x in _CLASS.findall(meaning) if not name.startswith("STRANGE")]
             try:
                 reading = self._resolve(meaning)
@@ -159,7 +153,7 @@ class Lexicon:
             if not reading or not known >= {w for x in named for w in x.split(", ") if w}:
                 self.skipped.append(meaning)
                 continue
-            shared = reading[0].terminal in ("SCALE", "NOUN", "NOUNS") and meaning[0].isupper()
+            shared = meaning in ("NOUN()", "NOUNS()")
             for words in phrases:
                 if shared or words not in own:
                     self._add(self.usual(words), reading)
@@ -203,7 +197,7 @@ class Lexicon:
             self._insert(words)
 
     def _insert(self, words: Words) -> None:
-        node, readings = self._trie, tuple(self._readings[words])
+        node, readings = self._trie, tuple(sorted(self._readings[words], key=_terminals))
         for word in words:
             node = node.setdefault(word, {})
         if readings not in self._entries:
@@ -226,42 +220,12 @@ def renamed(readings: Sequence[Reading], names: Mapping[Any, str]) -> tuple[Read
     return tuple(tuple(Symbol(s.terminal, rename(s.meaning)) for s in r) for r in readings)
 
 
-def split(utterance: str) -> list[str]:
-    """The words and punctuation marks of an utterance, in lower case."""
-    if len(utterance) > LONGEST:
-        raise NotUnderstood(f"That is longer than the {LONGEST:,} characters that I take at once.")
-    text = utterance.casefold()
-    if "-" in text or "/" in text:
-        text = _SLASH.sub(" or ", _HYPHEN.sub(" ", text)).rstrip("/ ")
-    return [word for word in _WORD.findall(text.translate(_MARKS)) if word != "'"]
+def _terminals(reading: Reading) -> list[str]:
+    return [symbol.terminal for symbol in reading]
 
 
 def _parts(meaning: Any) -> tuple[Any, ...]:
     return meaning if type(meaning) is tuple else (meaning,)
-
-
-@cache
-def _read(name: str) -> tuple[dict[str, str], list[tuple[str, list[Words]]]]:
-    """A lexicon file's variant spellings, and each of its meanings with its phrases."""
-    text = files(__package__).joinpath(name).read_text(encoding="utf-8")
-    variants: dict[str, str] = {}
-    meanings = []
-    for line in re.sub(r"\n +", " ", text).splitlines():
-        if match := re.match(r"(\w+) = (.*)", line):
-            variants |= dict.fromkeys(match[2].split("; "), match[1])
-        elif line and not line.startswith("#"):
-            meaning, phrases = line.split(": ")
-            meanings.append((meaning, [w for each in phrases.split("; ") for w in _spelled(each)]))
-    return variants, meanings
-
-
-def _spelled(pattern: str) -> Iterator[Words]:
-    """The phrases that a pattern such as "[to] the left/right" stands for."""
-    places: list[Sequence[Words]] = []
-    for optional, required, word in _CHOICE.findall(pattern):
-        options = word.split("/") if word else (required or f"|{optional}").split("|")
-        places.append([tuple(option.split()) for option in options])
-    return (sum(each, ()) for each in product(*places))
 
 
 def _open_classes(world: World) -> Iterator[tuple[str, Symbol]]:
@@ -276,7 +240,8 @@ def _open_classes(world: World) -> Iterator[tuple[str, Symbol]]:
             else:
                 yield word, Symbol("VALUE", (attribute, value))
     for value, (comparative, superlative) in world.degrees.items():
-        yield value, Symbol("SCALE", world.attribute_of[value])
+        yield f"how {value}", Symbol("SCALE", world.attribute_of[value])
+        yield f"as {value} as", Symbol("EQUATIVE", world.attribute_of[value])
         yield comparative, Symbol("COMPARATIVE", (world.attribute_of[value], value, comparative))
         yield superlative, Symbol("DEGREE", (world.attribute_of[value], value))
     yield "thing", Symbol("NOUN")

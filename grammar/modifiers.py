@@ -271,3 +271,17 @@ class Between(Modifier):
     def narrow(self, objects: Term, scope: Scope) -> Term:
         picks = scope.wanted == 1 and not scope.subject
         return call("most-between" if picks else "between", objects, self.ends.members())
+
+
+class Odd(Applied):
+    order = 3
+
+
+class Extreme(Modifier):
+    """Further in a direction than everything else in the scene."""
+
+    def __init__(self, direction: str) -> None:
+        self.direction = direction
+
+    def narrow(self, objects: Term, scope: Scope) -> Term:
+        return call("intersect", objects, call("extreme", CONTEXT, self.direction))

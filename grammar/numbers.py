@@ -117,7 +117,7 @@ class Numbers(Clauses):
     def more(self, word: str) -> str:
         return word
 
-    parity = operator = extent = more
+    parity = operator = more
 
     def multiple(self, number: int) -> int:
         return number

@@ -2,27 +2,28 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
-from importlib.resources import files
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
-from lark import Lark
-from lark.exceptions import LarkError
-
-from hps.core.errors import NetworkError, NotUnderstood, PluginError
+from hps.core.errors import NetworkError, NotUnderstood
 from hps.core.network import Network
 from hps.core.world import World
-from hps.grammar.chart import Chart, Rules, Unlikely
-from hps.grammar.discourse import Discourse
+from hps.grammar.chart import Chart, Rules
 from hps.grammar.lattice import GUARDS, guarded, lattice
-from hps.grammar.lexicon import CLASSES, Lexicon, Span, Words, split
+from hps.grammar.lexicon import Lexicon, Span
+from hps.grammar.rules import (
+    Construction,
+    NeedsWords,
+    keywords_of,
+    preferred,
+    refuse_blanks,
+    rules_of,
+)
 from hps.grammar.spelling import Speller, spellings
 from hps.grammar.terms import Term, flatten
+from hps.grammar.words import Words, split
 
-FILES = ("phrases", "predicates", "clauses", "numbers", "questions", "discourse")
 CACHED = 16_384
 MOST_WORDS = 100
 """CLEVR's longest question has 43."""
@@ -30,17 +31,6 @@ MOST_RELATIONS = 12
 """How many relations and conjunctions one utterance may have. CLEVR's have at most 5."""
 _JOINING = ("RELATION", "SIDE", "AMONG", "SAME", "AND", "OR", "BETWEEN", "WHICH")
 _TOO_MUCH = "That sentence has too many parts for me. Try it in several turns."
-
-
-@dataclass(frozen=True)
-class Construction:
-    """A new kind of sentence: a pattern in lark's notation, and a function that gives its meaning.
-
-    `meaning` receives what the pattern's unquoted parts mean, and returns an `hps.call(...)`.
-    """
-
-    pattern: str
-    meaning: Callable[..., Term]
 
 
 class Parse(NamedTuple):
@@ -56,9 +46,15 @@ class Grammar:
         words: Mapping[str, str] | None = None,
         constructions: Sequence[Construction] = (),
     ) -> None:
-        self._rules, keywords = _compile(world, tuple(constructions))
-        quoted = [w for each in constructions for w in re.findall(r'"(.*?)"', each.pattern)]
-        self.lexicon = Lexicon(world, keywords, words or {}, quoted)
+        patterns = tuple(each.pattern for each in constructions)
+        keywords = keywords_of(patterns)
+        self.lexicon = Lexicon(world, keywords, words or {})
+        self._rules = rules_of(world, patterns, [preferred(each.meaning) for each in constructions])
+        self._blank_rules, self._added = self._rules, set[str]()
+        if constructions:
+            self._blank_rules = rules_of(world, patterns, [refuse_blanks] * len(patterns))
+            new = keywords.keys() - keywords_of(()).keys()
+            self._added = {word for phrase in new for word in self.lexicon.words(phrase)}
         self._world = world
         self._shapes: dict[object, Network | None] = {}
         self._filled = lru_cache(CACHED)(Network.with_constants)
@@ -66,6 +62,12 @@ class Grammar:
 
     def parse(self, utterance: str) -> Network:
         return self.read(utterance).network
+
+    def forget(self) -> None:
+        """Empty the caches."""
+        self._shapes.clear()
+        self._filled.cache_clear()
+        self.read.cache_clear()
 
     def _read(self, utterance: str) -> Parse:
         typed = split(utterance)
@@ -96,23 +98,27 @@ class Grammar:
     def _by_shape(self, words: Words) -> Network | None:
         """The network of the longest phrases, if they make sense. Sentences that differ only in
         their wording, values and directions share one parse, with blanks for the latter two."""
-        spans = None if self.lexicon.literal else self.lexicon.longest(words)
+        spans = self.lexicon.longest(words) if self._added.isdisjoint(words) else None
         if not spans:
             return None
         blanks: dict[str, int] = {}
         shape: list[object] = []
+        guarding = not GUARDS.isdisjoint(words)
         for start, _, entry in spans:
-            if entry.readings != ((),):
+            if entry.readings[-1]:  # a mere filler makes no difference
                 shape.append(entry.shape)
             for constant in entry.constants:
                 shape.append(blanks.setdefault(constant, len(blanks)))
-            if not GUARDS.isdisjoint(words[start - 1 : start]) and guarded(words, start):
+            if guarding and guarded(words, start):
                 shape.append(None)
         try:
             blank = self._shapes[key := tuple(shape)]
         except KeyError:
             names = {constant: f"\0{number}" for constant, number in blanks.items()}
-            meaning = self._chart(words, spans, names).meaning("start")
+            try:
+                meaning = _chart(self._blank_rules, words, spans, names).meaning("start")
+            except NeedsWords:
+                meaning = None
             if len(self._shapes) >= CACHED:
                 self._shapes.clear()
             blank = self._shapes[key] = meaning and _network(meaning)
@@ -123,17 +129,10 @@ class Grammar:
         words = self.lexicon.usual(typed)
         if network := self._by_shape(words):
             return network
-        chart = self._chart(words, list(self.lexicon.every(words)), {})
+        chart = _chart(self._rules, words, self.lexicon.every(words), {})
         if meaning := chart.meaning("start"):
             return _network(meaning)
         raise _refusal(chart, typed)
-
-    def _chart(self, words: Words, spans: Iterable[Span], names: Mapping[str, str]) -> Chart:
-        paths = lattice(words, spans, names)
-        ends = {end for edges in paths.edges for t in _JOINING for end, _ in edges.get(t, ())}
-        if len(ends) > MOST_RELATIONS:
-            raise NotUnderstood(_TOO_MUCH)
-        return Chart(self._rules, paths)
 
     def _unglued(self, word: str) -> tuple[str, ...]:
         """ "cube's" is two words, and "what's" is one that the lexicon has."""
@@ -147,6 +146,14 @@ class Grammar:
     @cached_property
     def _speller(self) -> Speller:
         return Speller(self._known, {*self._world.attribute_of, *self._world.schema})
+
+
+def _chart(rules: Rules, words: Words, spans: Iterable[Span], names: Mapping[str, str]) -> Chart:
+    paths = lattice(words, spans, names)
+    ends = {end for edges in paths.edges for t in _JOINING for end, _ in edges.get(t, ())}
+    if len(ends) > MOST_RELATIONS:
+        raise NotUnderstood(_TOO_MUCH)
+    return Chart(rules, paths)
 
 
 def _network(meaning: Term) -> Network:
@@ -174,32 +181,3 @@ def _refusal(chart: Chart, typed: Sequence[str]) -> NotUnderstood:
     place = f'after "{" ".join(typed[:at])}"' if at else "at the start of a sentence"
     message = f'I do not understand "{" ".join(typed[at:count])}" {place}.'
     return NotUnderstood(message, tuple(typed[at:count]))
-
-
-def _compile(world: World, constructions: Sequence[Construction]) -> tuple[Rules, dict[str, str]]:
-    """The rules with their meanings in a world, and the terminal of each quoted word."""
-    meanings = Discourse(world)
-    added = {f"added_{n}": _preferred(each.meaning) for n, each in enumerate(constructions)}
-    lark = _load(tuple(each.pattern for each in constructions))
-    rules = Rules(lark.rules, lambda name: added.get(name) or getattr(meanings, name))
-    return rules, {t.pattern.value: t.name for t in lark.terminals if t.name not in CLASSES}
-
-
-@lru_cache(16)
-def _load(patterns: tuple[str, ...]) -> Lark:
-    rules = [*(f"{name}: /{name}/" for name in CLASSES), *map(_source, FILES)]
-    rules += [f"%extend move: {pattern} -> added_{n}" for n, pattern in enumerate(patterns)]
-    try:
-        return Lark("\n".join(rules), parser=None, lexer="basic", start=["start", "values"])
-    except LarkError as error:
-        raise PluginError(f"cannot add these constructions: {error}") from error
-
-
-@cache
-def _source(name: str) -> str:
-    return files(__package__).joinpath(f"{name}.lark").read_text(encoding="utf-8")
-
-
-def _preferred(meaning: Callable[..., Term]) -> Callable[..., Any]:
-    """A plug-in's construction wins where a built-in one fits the same words."""
-    return lambda *parts: Unlikely(meaning(*parts), -2)

@@ -69,6 +69,9 @@ class Phrases:
             return None
         return replace(nominal, determiner="number", bound=bound, plural=bound.most != 1)
 
+    def so_many_more(self, number: int, kind: Description) -> Description | None:
+        return self.numbered(self.about(number), replace(kind, other=True))
+
     def quantifier(self, word: str) -> str:
         return word
 

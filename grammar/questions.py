@@ -7,10 +7,10 @@ from dataclasses import replace
 from hps.grammar.chart import Unlikely, unwrapped
 from hps.grammar.claims import Clause
 from hps.grammar.clauses import Property
+from hps.grammar.comparisons import ONE_ANOTHER, Attributes
 from hps.grammar.descriptions import UNBOUNDED, Bound, Description, Modifier, Scope
 from hps.grammar.modifiers import Among, Mutual
 from hps.grammar.numbers import Frequency, Numbers
-from hps.grammar.predicates import ONE_ANOTHER, Attributes
 from hps.grammar.terms import CONTEXT, Term, call
 
 ValuesAsked = tuple[Description, str]
@@ -68,6 +68,12 @@ class Questions(Numbers):
             return self.query_of(Attributes([attributes], plural=True), owner)
         return self.query_of(attributes, owner, named)
 
+    def query_several(self, number: int, attributes: Attributes, owner: Description) -> Meant:
+        return self.query_of(attributes, owner) if attributes.plural else None
+
+    def query_noun(self, owner: Description) -> Meant:
+        return self.query_of(self.world.noun, owner)
+
     def query_shared(self, attributes: Attributes | str, owner: Description) -> Meant:
         (attribute, *more) = Attributes.of(attributes)
         if more or not owner.plural:
@@ -95,6 +101,10 @@ class Questions(Numbers):
         attribute = next((a for a in order if a not in sought.given), order[0])
         return self._selected(sought, Attributes([attribute], nominal.plural))
 
+    def which_there(self, nominal: Description) -> Meant:
+        meant = self.which_one(nominal) if nominal.plural else None
+        return meant and Unlikely(meant, 2)
+
     def which_of_them(self, predicate: Modifier) -> Meant:
         if (
             isinstance(predicate, Among)
@@ -103,6 +113,12 @@ class Questions(Numbers):
         ):
             return None
         return Unlikely(self.which_one(Description(head="one"), predicate), 0.2)
+
+    def which_nearer(self, subject: Description, direction: str, options: Description) -> Meant:
+        if options.determiner != "any" or not all(p.single for p in (subject, *options.parts)):
+            return None
+        measure = self.nearest_to(subject) if direction == "front" else self.furthest_from(subject)
+        return Unlikely(self.which_of(options, unwrapped(measure)), -0.5)
 
     def which_of(self, group: Description, predicate: Modifier) -> Meant:
         return self._identified(group.members(), predicate, False) if group.plural else None
@@ -184,6 +200,16 @@ class Questions(Numbers):
             return None
         objects = Description(plural=True, among=domain.members() if domain else CONTEXT)
         return objects.modified(quality) if quality else objects, attribute
+
+    def most(self) -> str:
+        return "most"
+
+    def least(self) -> str:
+        return "least"
+
+    def commoner(self, attribute: str | None, more: str, options: Description) -> Meant:
+        claim = self.more_of_which(more, options)
+        return claim.asked() if claim else None
 
     def extremely(self, extent: str) -> Frequency:
         return lambda objects, attribute: call(

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from functools import reduce
 from typing import NamedTuple
 
-from hps.core.network import Argument, Call, Constant, Network, Variable
+from hps.core.network import Argument, Call, Constant, Network, Variable, shared_call
 
 NAMES = {
     "get-memory": "memory",
@@ -75,7 +75,7 @@ def flatten(meaning: Term) -> Network:
             name = "result" if term is meaning else NAMES.get(term.primitive, "objects")
             used[name] += 1
             variable = Variable(f"{name}-{used[name]}" if used[name] > 1 else name)
-            calls[term] = Call(variable, term.primitive, inputs)
+            calls[term] = shared_call(variable, term.primitive, inputs)
         return calls[term].output
 
     bind(meaning)

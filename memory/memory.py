@@ -128,19 +128,22 @@ class Memory(Sequence[Entry], Drawable):
     ) -> Memory:
         """This memory with one more turn."""
         said = self.said
-        if facts:
-            said = changed = dict(said)
-            for thing, attribute, value in facts:
-                changed[thing] = {**changed.get(thing, {}), attribute: value}
-        timestep = len(self) + 1
-        new = Memory()
-        new.earlier, new.said = self, said
-        chose = self.pending and self.pending.offered and run.before
-        offered = self.pending.candidates if self.pending and chose else NOTHING
+        for thing, attribute, value in facts:
+            known = said.get(thing)
+            if not known or known.get(attribute) != value:
+                said = {**said, thing: {**known, attribute: value} if known else {attribute: value}}
+        timestep = self.last.timestep + 1 if self.last else 1
+        pending = self.pending
+        offered = pending.candidates if pending and pending.offered and run.before else NOTHING
+        mentioned, singled = dict(self.mentioned), dict(self.singled_out)
+        for thing in topic + anchors:
+            mentioned[thing] = timestep
+        for thing in singled_out:
+            singled[thing] = timestep
+        new = Memory.__new__(Memory)
         new.last = Entry(timestep, utterance_type, topic, anchors, facts, said, run, offered)
-        new.first = self.first or new.last
-        new.mentioned = {**self.mentioned, **dict.fromkeys(topic + anchors, timestep)}
-        new.singled_out = {**self.singled_out, **dict.fromkeys(singled_out, timestep)}
+        new.earlier, new.first, new.pending = self, self.first or new.last, None
+        new.said, new.mentioned, new.singled_out = said, mentioned, singled
         return new
 
     def awaiting(self, pending: Pending) -> Memory:

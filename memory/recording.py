@@ -5,7 +5,8 @@ No primitive writes to the memory, so a plug-in's own take part without further 
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from hps.core.objects import Object, Objects, Value
 from hps.core.plan import Operation, Plan, Run
@@ -14,11 +15,13 @@ from hps.memory.memory import NOTHING, Memory, Observation
 
 
 class _Layout(NamedTuple):
-    topic: Operation | None
+    topic: int | None
+    """The slot of the objects that the turn comes to."""
     individuals: list[int]
     """The slots that hold one object."""
     tellers: list[tuple[int, Operation, Teller]]
     """A slot, and a step that describes the objects in it."""
+    stated: bool
 
 
 def record(memory: Memory, run: Run, revealed: str | None = None) -> Memory:
@@ -26,56 +29,61 @@ def record(memory: Memory, run: Run, revealed: str | None = None) -> Memory:
     plan, values = run.plan, run.values
     if revealed is not None and run.result is not None and plan.last.primitive.result is Value:
         values = [*values[:-1], revealed]
-    source, individuals, tellers = _layout(plan)
-    topic = _members(values[source.output]) if source else NOTHING
-    bound = [values[slot] for slot in individuals if values[slot] is not None]
-    anchors = Objects([thing for thing in dict.fromkeys(bound) if thing not in topic])
+    source, individuals, tellers, stated = plan.notes.get(_Layout) or _layout(plan)
+    came_to = values[source] if source else None
+    topic = Objects((came_to,) if type(came_to) is Object else came_to or ())
+    bound, anchors = [], NOTHING
+    for slot in individuals:
+        if thing := values[slot]:
+            bound.append(thing)
+            if thing not in topic and thing not in anchors:
+                anchors = Objects((*anchors, thing))
 
-    facts: list[Fact] = []
-    steps = [(values, tellers)]
-    if run.before:
-        steps.insert(0, (run.before.values, _layout(run.before.plan).tellers))
-    for slots, describing in steps:
-        for holder, operation, tells in describing:
-            if slots[holder] is not None and slots[operation.output] is not None:
-                held = _members(slots[holder])
-                told = tells(slots[operation.output], *[slots[i] for i in operation.inputs])
-                facts += [f for f in told if f[0] in held and (f[0] in bound or f[0] in topic)]
-
-    if plan.last.primitive.result is Observation:
-        return memory.extended("observation", topic, anchors, topic + anchors, facts, run)
+    involved = topic + anchors
+    facts = _told(tellers, values, involved) if tellers else []
+    if before := run.before:
+        earlier = before.plan.notes.get(_Layout) or _layout(before.plan)
+        facts = _told(earlier.tellers, before.values, involved) + facts
+    if stated:
+        return memory.extended("observation", topic, anchors, involved, facts, run)
     return memory.extended(plan.last.primitive.name, topic, anchors, bound, facts, run)
 
 
-def _members(value: Object | Objects | None) -> Objects:
-    if value is None:
-        return NOTHING
-    return Objects([value] if isinstance(value, Object) else value)
+def _told(
+    tellers: list[tuple[int, Operation, Teller]], values: list[Any], involved: Sequence[Object]
+) -> list[Fact]:
+    facts = []
+    for holder, operation, tells in tellers:
+        held, output = values[holder], values[operation.output]
+        if held is not None and output is not None:
+            for fact in tells(output, *map(values.__getitem__, operation.inputs)):
+                thing = fact[0]
+                if thing in involved and (thing is held if type(held) is Object else thing in held):
+                    facts.append(fact)
+    return facts
 
 
 def _layout(plan: Plan) -> _Layout:
-    layout: _Layout | None = plan.notes.get(_Layout)
-    if layout is None:
-        topic = _topic(plan, plan.last)
-        individuals = [op for op in plan.operations if op.primitive.result is Object]
-        tellers = [
-            (holder.output, operation, operation.primitive.tells)
-            for holder in dict.fromkeys([*individuals, *([topic] if topic else [])])
-            for operation in _describing(plan, holder)
-            if operation.primitive.tells
-        ]
-        if topic and topic is not plan.last and plan.last.primitive.tells:
-            tellers.append((topic.output, plan.last, plan.last.primitive.tells))
-        layout = plan.notes[_Layout] = _Layout(topic, [op.output for op in individuals], tellers)
+    topic = _topic(plan.last)
+    individuals = [op for op in plan.operations if op.primitive.result is Object]
+    tellers = [
+        (holder.output, operation, operation.primitive.tells)
+        for holder in dict.fromkeys([*individuals, *([topic] if topic else [])])
+        for operation in _describing(plan, holder)
+        if operation.primitive.tells
+    ]
+    if topic and topic is not plan.last and plan.last.primitive.tells:
+        tellers.append((topic.output, plan.last, plan.last.primitive.tells))
+    slots, stated = [op.output for op in individuals], plan.last.primitive.result is Observation
+    layout = plan.notes[_Layout] = _Layout(topic.output if topic else None, slots, tellers, stated)
     return layout
 
 
-def _topic(plan: Plan, operation: Operation) -> Operation | None:
+def _topic(operation: Operation) -> Operation | None:
     """The step nearest to the result that gives objects."""
     if operation.primitive.result in (Object, Objects, Observation):
         return operation
-    inputs = (plan.binders[slot] for slot in operation.inputs if slot in plan.binders)
-    return next(filter(None, (_topic(plan, source) for source in inputs)), None)
+    return next(filter(None, map(_topic, operation.feeding)), None)
 
 
 def _describing(plan: Plan, holder: Operation) -> list[Operation]:

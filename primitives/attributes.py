@@ -30,13 +30,13 @@ def get_context(*, scene: Scene) -> Objects:
 @primitive(kind="subsymbolic", tells=_each_has)
 def filter_(objects: Objects, attribute: Attribute, value: Value) -> Objects:
     """The objects that have a value."""
-    return Objects([thing for thing in objects if thing[attribute] == value])
+    return Objects([thing for thing in objects if thing.values[attribute] == value])
 
 
 @primitive(kind="subsymbolic", tells=_it_has)
 def query(thing: Object, attribute: Attribute) -> Value:
     """An object's value of an attribute."""
-    return thing.scene.classify(attribute, thing.attention).best
+    return thing.values[attribute]
 
 
 @primitive(kind="subsymbolic", tells=_each_shares)
@@ -44,5 +44,5 @@ def same(objects: Objects, anchor: Object, attribute: Attribute) -> Objects:
     """The objects, other than the anchor, that have its value of an attribute."""
     value = anchor[attribute]
     return Objects(
-        [thing for thing in objects if thing is not anchor and thing[attribute] == value]
+        [thing for thing in objects if thing is not anchor and thing.values[attribute] == value]
     )

@@ -30,7 +30,7 @@ class Pin(NamedTuple):
 
     @staticmethod
     def of(variable: Variable, single: bool, objects: Iterable[Object]) -> Pin:
-        return Pin(variable, single, tuple(sorted(thing.index for thing in objects)))
+        return Pin(variable, single, tuple(sorted([thing.index for thing in objects])))
 
 
 def pin(operation: Operation, objects: Iterable[Object]) -> Pin:
@@ -63,7 +63,7 @@ def pins_above(
         if source := run.plan.binders.get(slot):
             value, settled = run.values[slot], not (free and _depends(run, source, free))
             if settled and isinstance(value, Object):
-                pins += (pin(source, [value]),)
+                pins += (Pin(source.call.output, True, (value.index,)),)
             elif settled and isinstance(value, Objects) and _recalls(run, source):
                 pins += (pin(source, value),)
             else:
@@ -81,6 +81,7 @@ def _depends(run: Run, operation: Operation, on: Operation) -> bool:
     return operation is on or any(_depends(run, source, on) for source in sources)
 
 
+@lru_cache(8192)
 def with_constant(operation: Operation, wanted: Any, constant: str) -> Call:
     call, types = operation.call, operation.primitive.parameters.values()
     inputs = (constant if t is wanted else x for t, x in zip(types, call.inputs, strict=True))

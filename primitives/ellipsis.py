@@ -3,9 +3,11 @@ executor goes on to run it. The objects that the question referred to stay as th
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from hps.core.network import Call, Network
 from hps.core.objects import Attribute, Direction, Object, Objects, Value
-from hps.core.plan import Operation, Run
+from hps.core.plan import Operation, Plan, Run
 from hps.core.primitive import Failure, NoReferent, primitive
 from hps.memory import Memory
 from hps.primitives.editing import (
@@ -47,15 +49,12 @@ def get_offered(memory: Memory, place: int) -> Objects:
 def swap_attribute(memory: Memory, attribute: Attribute) -> Network:
     """ "And its colour?": the last question about another attribute, or that attribute of "it"."""
     run = last_question(memory)
-    asking = [op for op in reversed(run.plan.operations) if _asks(op)] if run else []
+    asking = _asking(run.plan) if run else []
     if not run or not asking:
         if memory.last and len(memory.last.topic) > 1 and not memory.last.anchors:
             return about_topic("group", f'query-all(?found, "{attribute}")')
         return about_topic("topic", f'query(?object, "{attribute}")')
-    old = next(x for x in asking[0].call.inputs if isinstance(x, str))
-    if run.plan.sources(asking[0], Object):
-        del asking[1:]
-    calls = [with_constant(op, Attribute, attribute) for op in asking if old in op.call.inputs]
+    calls = [with_constant(operation, Attribute, attribute) for operation in asking]
     return edited(run.plan.network, pins_above(memory, run, run.plan.last), *calls)
 
 
@@ -134,10 +133,19 @@ def swap_group(memory: Memory, objects: Objects) -> Network:
     return edited(run.plan.network, pins, Call(last.output, _PLURALS[last.primitive], last.inputs))
 
 
-def _asks(operation: Operation) -> bool:
-    """Whether a step is about an attribute as such, rather than about one of its values."""
-    types = operation.primitive.parameters.values()
-    return Attribute in types and Value not in types
+@lru_cache(4096)
+def _asking(plan: Plan) -> list[Operation]:
+    """The steps about the attribute that a question asks for, rather than about a value of it."""
+    found = []
+    for operation in reversed(plan.operations):
+        types = operation.primitive.parameters.values()
+        if Attribute in types and Value not in types:
+            found.append(
+                (operation, dict(zip(types, operation.call.inputs, strict=True))[Attribute])
+            )
+    if found and plan.sources(found[0][0], Object):
+        del found[1:]
+    return [operation for operation, attribute in found if attribute == found[0][1]]
 
 
 def _relating(memory: Memory) -> tuple[Run, Operation, tuple[Pin, ...]]:

@@ -20,11 +20,13 @@ def get_last_topic(memory: Memory) -> Topic | Strained[Topic]:
     If that turn found none or counted several, the object that it started from or an earlier one.
     If it only said that several exist, any of these.
     """
+    if (last := memory.last) and len(last.topic) == 1:
+        return Topic(last.topic)
     counted = None
     for entry in memory.recent():
         topic, anchors = entry.topic, entry.anchors
         if len(topic) == 1:
-            return Topic(topic) if entry is memory.last else Strained(Topic(topic))
+            return Strained(Topic(topic))
         if topic and entry.utterance_type != "count":
             return Strained(Topic(anchors + topic))
         if anchors:

@@ -14,7 +14,10 @@ from hps.primitives.floor import advance, distance
 @primitive(kind="subsymbolic")
 def relate(objects: Objects, anchor: Object, direction: Direction) -> Objects:
     """The objects that lie in a direction from the anchor."""
-    return Objects([thing for thing in anchor.scene.related(anchor, direction) if thing in objects])
+    beyond = anchor.scene.related(anchor, direction)
+    return (
+        beyond if objects is anchor.scene.objects else Objects([o for o in beyond if o in objects])
+    )
 
 
 @primitive(kind="subsymbolic")

@@ -103,3 +103,22 @@ def test_type_errors_name_the_step_and_nothing_runs(agent, scene, step, message)
         chat.run(hps.Network.parse(f"?all = get-context(); ?x = {step}"))
     assert step in str(caught.value)
     assert not chat.turns
+
+
+def test_a_network_comes_back_from_networkx_with_its_edits(agent, scene):
+    network = agent.parse("Are there more red things than things left of the cylinder?")
+    graph = network.to_networkx()
+    assert hps.Network.from_networkx(graph) == network
+    (red,) = (node for node, held in graph.nodes(data=True) if "red" in held["constants"])
+    (counting,) = graph.successors(red)
+    graph.add_node("?few", primitive="filter", constants=("shape", "cube"))
+    graph.remove_edge(red, counting)
+    graph.add_edges_from([(red, "?few"), ("?few", counting)])
+    chat = agent.start(scene)
+    assert [chat.run(n).answer for n in (network, hps.Network.from_networkx(graph))] == [
+        "yes",
+        "no",
+    ]
+    graph.add_node("?stray")
+    with pytest.raises(hps.NetworkError, match="stray"):
+        hps.Network.from_networkx(graph)

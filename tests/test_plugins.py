@@ -1,9 +1,13 @@
+import runpy
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from support import last_turn
 
 import hps
+from hps.core.schema import CLEVR
 
 
 @hps.primitive
@@ -107,3 +111,60 @@ def test_faults_in_a_plugin_are_named(scene):
     with pytest.raises(hps.PluginError, match=r"count.*ZeroDivisionError"):
         chat.say("How many cubes?")
     assert len(chat.memory) == 0
+
+
+def test_a_construction_sees_values_and_leaves_other_sentences_alone(agent, scene):
+    seen = []
+
+    def meaning(value):
+        seen.append(value)
+        return hps.call("count", hps.call("filter", hps.call("get-context"), *value))
+
+    plugin = hps.Plugin(constructions=[hps.Construction('"how many" "is" VALUE', meaning)])
+    changed = hps.Agent(plugins=[plugin])
+    assert last_turn(changed, scene, "How many cubes? / Please, how many are green?").answer == 2
+    assert set(seen) == {("color", "green")}
+    assert changed.parse("Is the cube red?") == agent.parse("Is the cube red?")
+
+
+def test_an_installed_package_offers_a_plugin_by_name(scene, tmp_path, monkeypatch):
+    (tmp_path / "gems.py").write_text("import hps\nplugin = hps.Plugin(words={'ruby': 'red ball'})")
+    (info := tmp_path / "gems-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: gems\nVersion: 1\n")
+    (info / "entry_points.txt").write_text("[hps.plugins]\ngems = gems:plugin\nodd = gems:hps\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert last_turn(hps.Agent(plugins=["gems"]), scene, "How many rubies?").answer == 1
+    assert last_turn(hps.Agent(), scene, "How many rubies?").status == "not_understood"
+    with pytest.raises(hps.PluginError, match="offered: gems, odd"):
+        hps.Agent(plugins=["jewels"])
+    with pytest.raises(hps.PluginError, match=r"no hps\.Plugin"):
+        hps.Agent(plugins=["odd"])
+
+
+@pytest.mark.parametrize(
+    ("example", "printed"),
+    [
+        ("symbolic_plugin", "the answer is 75"),
+        ("neural_plugin", "The step brightest"),
+        ("new_world", "There are 2 geese."),
+    ],
+)
+def test_an_example(capsys, example, printed):
+    runpy.run_path(str(Path(__file__).parents[1] / f"examples/{example}.py"), run_name="__main__")
+    assert printed in capsys.readouterr().out
+
+
+def test_one_agent_serves_many_threads(scene):
+    script = [
+        f"How many {c} things are behind the {s}?"
+        for c in CLEVR["color"]
+        for s in ("cylinder", "blue cube")
+    ]
+    script += ["And to its left?", "how many sphers", "Are they the same color?"]
+
+    def play(agent):
+        chat = agent.start(scene)
+        return [chat.say(utterance).text for utterance in script]
+
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(play, [hps.Agent()] * 16)) == [play(hps.Agent())] * 16

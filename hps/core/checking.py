@@ -6,6 +6,7 @@ import dataclasses
 import difflib
 import typing
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from types import UnionType
 from typing import Any
 
@@ -16,6 +17,7 @@ from hps.core.primitive import Primitive, type_name
 from hps.core.schema import DIRECTIONS, Schema
 
 
+@lru_cache(1024)
 def fits(given: Any, wanted: Any) -> bool:
     """Whether a value of type `given` may go where `wanted` is declared."""
     if given == wanted or Any in (given, wanted):
@@ -56,7 +58,7 @@ def _problem(
     values = [value for options in schema.values() for value in options]
     choices: dict[Any, Iterable[str]] = {Attribute: schema, Direction: DIRECTIONS, Value: values}
     for (name, wanted), given in zip(called.parameters.items(), call.inputs, strict=True):
-        actual = types[given] if isinstance(given, Variable) else type(given)
+        actual: Any = types[given] if isinstance(given, Variable) else type(given)
         if not fits(actual, wanted):
             return f"{name} must be {type_name(wanted)}, but {given} is {type_name(actual)}"
         if isinstance(given, str) and wanted in choices:

@@ -5,9 +5,8 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from graphlib import CycleError, TopologicalSorter
-from typing import TYPE_CHECKING
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 
 from hps.core.drawable import Drawable
 from hps.core.errors import NetworkError
@@ -19,8 +18,7 @@ MOST_CALLS = 200
 NAME = r"[^\W\d][\w-]*"
 
 
-@dataclass(frozen=True, slots=True)
-class Variable:
+class Variable(NamedTuple):
     name: str
 
     def __str__(self) -> str:
@@ -31,8 +29,7 @@ Constant = str | int | float | tuple[int, ...]
 Argument = Variable | Constant
 
 
-@dataclass(frozen=True, slots=True)
-class Call:
+class Call(NamedTuple):
     """One step: `output = primitive(*inputs)`."""
 
     output: Variable
@@ -47,19 +44,22 @@ class Call:
         return f"{self.output} = {self.primitive}({', '.join(map(_written, self.inputs))})"
 
 
+shared_call = lru_cache(16_384, typed=True)(Call)
+"""Cached networks share their calls, or the garbage collector would pause over them."""
+
+
 class Network(Drawable):
     """An immutable set of calls. Each variable is bound once, and exactly one goes unused: the
     `target`, which holds the answer. Iterating gives the calls in an order that can run."""
 
-    __slots__ = ("_hash", "_set", "calls")
+    __slots__ = ("_hash", "calls")
 
     def __init__(self, calls: Iterable[Call]) -> None:
         self._keep(_ordered(list(calls)))
 
     def _keep(self, ordered: tuple[Call, ...]) -> None:
         self.calls = ordered
-        self._set = frozenset(self.calls)
-        self._hash = hash(self._set)
+        self._hash = hash(ordered)
 
     @staticmethod
     def parse(text: str) -> Network:
@@ -79,23 +79,19 @@ class Network(Drawable):
         while wanted:
             variable = wanted.pop()
             if variable in binders and variable not in needed:
-                needed[variable] = binders[variable]
-                wanted += binders[variable].variables
-        return Network(needed.values())
+                needed[variable] = call = binders[variable]
+                wanted += [given for given in call.inputs if type(given) is Variable]
+        return _rebuilt(tuple(needed.values()))
 
     def with_constants(self, constants: tuple[str, ...]) -> Network:
         """A copy in which each blank, a NUL and a number, is that one of `constants`."""
         filled: dict[Argument, Argument] = {
             f"\0{number}": constant for number, constant in enumerate(constants)
         }
-        twin = Network.__new__(Network)
-        twin._keep(
-            tuple(
-                Call(c.output, c.primitive, tuple([filled.get(x, x) for x in c.inputs]))
-                for c in self
-            )
-        )
-        return twin
+        calls = [
+            shared_call(out, name, tuple([filled.get(x, x) for x in xs])) for out, name, xs in self
+        ]
+        return _in_order(tuple(calls))
 
     def to_networkx(self) -> networkx.DiGraph[str]:
         """A node for each call, named by its variable, and an edge along each use of one."""
@@ -143,7 +139,7 @@ class Network(Drawable):
         return len(self.calls)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Network) and self._set == other._set
+        return isinstance(other, Network) and self.calls == other.calls
 
     def __hash__(self) -> int:
         return self._hash
@@ -153,6 +149,19 @@ class Network(Drawable):
 
     def __repr__(self) -> str:
         return f"Network.parse({'; '.join(map(str, self.calls))!r})"
+
+
+@lru_cache(4096)
+def _rebuilt(calls: tuple[Call, ...]) -> Network:
+    return _in_order(_ordered(list(calls)))
+
+
+@lru_cache(16_384)
+def _in_order(calls: tuple[Call, ...]) -> Network:
+    """Equal networks are one object, which caches then find at once."""
+    network = Network.__new__(Network)
+    network._keep(calls)
+    return network
 
 
 def _variable(node: object) -> Variable:
@@ -177,22 +186,24 @@ def _ordered(calls: list[Call]) -> tuple[Call, ...]:
     for call in calls:
         if unbound := [variable for variable in call.variables if variable not in binders]:
             raise NetworkError(f"in `{call}`: no step binds {unbound[0]}")
-    try:
-        TopologicalSorter({call.output: call.variables for call in calls}).prepare()
-    except CycleError as error:
-        raise NetworkError(f"the steps form a loop: {', '.join(map(str, error.args[1]))}") from None
-    unused = binders.keys() - {variable for call in calls for variable in call.variables}
+    unused = binders.keys() - {given for call in calls for given in call.inputs}
+    order: dict[Variable, Call] = {}  # depth first, so that the order is the network's own
+    path: list[Variable] = []
+
+    def visit(variable: Variable) -> None:
+        if variable in path:
+            loop = [*path[path.index(variable) :], variable]
+            raise NetworkError(f"the steps form a loop: {', '.join(map(str, loop))}")
+        path.append(variable)
+        for source in binders[variable].variables:
+            if source not in order:
+                visit(source)
+        order[path.pop()] = binders[variable]
+
+    for variable in (*unused, *binders):
+        if variable not in order:
+            visit(variable)
     if len(unused) > 1:
         names = ", ".join(sorted(map(str, unused)))
         raise NetworkError(f"a network has one result, but no step uses {names}")
-
-    order: dict[Variable, Call] = {}  # depth first, so that the order is the network's own
-
-    def visit(variable: Variable) -> None:
-        if variable not in order:
-            for source in binders[variable].variables:
-                visit(source)
-            order[variable] = binders[variable]
-
-    visit(unused.pop())
     return tuple(order.values())

@@ -64,10 +64,19 @@ class Attention:
         return f"<Attention {self.size[0]}x{self.size[1]}>"
 
 
+class _Values(dict[str, Value]):
+    __slots__ = ("owner",)
+    owner: Object
+
+    def __missing__(self, attribute: str) -> Value:
+        self[attribute] = best = self.owner.scene.classify(attribute, self.owner.attention).best
+        return best
+
+
 class Object:
     """One object of a scene. `index` is its place in the scene's CLEVR record."""
 
-    __slots__ = ("attention", "index", "pixel", "position", "scene")
+    __slots__ = ("attention", "index", "pixel", "position", "scene", "values")
 
     def __init__(
         self,
@@ -79,10 +88,13 @@ class Object:
     ) -> None:
         self.scene, self.index, self.attention = scene, index, attention
         self.position, self.pixel = position, pixel
+        self.values = _Values()
+        """The likeliest value of each attribute, classified when it is first read."""
+        self.values.owner = self
 
     def __getitem__(self, attribute: str) -> Value:
         """The likeliest value of an attribute: `thing["color"]`."""
-        return self.scene.classify(attribute, self.attention).best
+        return self.values[attribute]
 
     @property
     def label(self) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from operator import itemgetter
+from functools import lru_cache
 from typing import Any
 
 from hps.core.network import Call, Network, Variable
@@ -14,23 +14,28 @@ from hps.core.step import Step
 class Operation:
     """A call with its primitive, and the slots of its inputs and output."""
 
-    __slots__ = ("apply", "branches", "call", "inputs", "output", "primitive")
+    __slots__ = ("apply", "branches", "call", "feeding", "inputs", "output", "primitive")
 
     def __init__(self, call: Call, primitive: Primitive, inputs: list[int], output: int) -> None:
         self.call, self.primitive, self.inputs, self.output = call, primitive, inputs, output
         self.branches = primitive.branches
+        self.feeding: list[Operation] = []
+        """The operations that give its inputs."""
         self.apply = _applier(primitive, inputs)
 
 
 def _applier(primitive: Primitive, slots: list[int]) -> Callable[[Sequence[Any]], Any]:
-    function = primitive.function
-    if primitive.supplied:
-        given = [(name, SUPPLIED.index(name)) for name in primitive.supplied]
-        return lambda v: function(*[v[i] for i in slots], **{name: v[i] for name, i in given})
-    if len(slots) < 2:
-        return (lambda v: function(v[slots[0]])) if slots else (lambda v: function())
-    pick = itemgetter(*slots)
-    return lambda v: function(*pick(v))
+    """What calls a primitive on the values in its slots."""
+    supplied = (f"{name}=values[{SUPPLIED.index(name)}]" for name in primitive.supplied)
+    return _caller(", ".join([*(f"values[{slot}]" for slot in slots), *supplied]))(
+        primitive.function
+    )
+
+
+@lru_cache(4096)
+def _caller(arguments: str) -> Callable[[Callable[..., Any]], Callable[[Sequence[Any]], Any]]:
+    # Only slot numbers and the names in SUPPLIED go into this text.
+    return eval(f"lambda function: lambda values: function({arguments})")
 
 
 class Plan:
@@ -49,9 +54,16 @@ class Plan:
         for call in network:
             inputs = [slots[x] if isinstance(x, Variable) else self._slot(x) for x in call.inputs]
             slots[call.output] = output = self._slot(None)
-            self.binders[output] = Operation(call, primitives[call.primitive], inputs, output)
-            self.operations.append(self.binders[output])
+            operation = Operation(call, primitives[call.primitive], inputs, output)
+            operation.feeding = [self.binders[slot] for slot in inputs if slot in self.binders]
+            self.binders[output] = operation
+            self.operations.append(operation)
         self.last = self.operations[-1]
+
+    def start(self, scene: object, memory: object, before: Run | None) -> Run:
+        values = self.blank.copy()
+        values[0], values[1] = scene, memory
+        return Run(self, values, before.weight if before else 1.0, before)
 
     def _slot(self, value: Any) -> int:
         self.blank.append(value)
@@ -59,8 +71,7 @@ class Plan:
 
     def sources(self, operation: Operation, *types: Any) -> list[Operation]:
         """The operations that feed `operation` a value of one of these types."""
-        feeding = (self.binders[slot] for slot in operation.inputs if slot in self.binders)
-        return [source for source in feeding if source.primitive.result in types]
+        return [source for source in operation.feeding if source.primitive.result in types]
 
 
 class Run:

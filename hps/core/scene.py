@@ -132,7 +132,8 @@ class Scene(Drawable):
         found = self._related.get((anchor, direction))
         if found is None:
             beyond = self.relationships[direction]
-            members = [thing for thing in self.objects if thing.index in beyond[anchor.index]]
+            indices = beyond[anchor.index]
+            members = [thing for thing in self.objects if thing.index in indices]
             members.sort(key=lambda thing: -len(beyond[thing.index]))
             found = self._related[anchor, direction] = Objects(members)
         return found

@@ -8,7 +8,6 @@ from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from hps.core.doubts import Relabel
 from hps.core.drawable import Drawable
 from hps.core.errors import HpsError, NotUnderstood
 from hps.core.files import StrPath
@@ -28,6 +27,7 @@ from hps.dialogue.readings import (
     unanswered,
     vote,
 )
+from hps.dialogue.trusting import LEAST_ODDS, search
 from hps.dialogue.turn import Turn
 from hps.grammar import LONGEST
 from hps.memory import Memory, Observation
@@ -36,16 +36,13 @@ if TYPE_CHECKING:
     from hps.agent import Agent
     from hps.core.scene import Picture
 
-LEAST_ODDS = 0.002
-"""Readings of the picture with lower odds are not kept."""
 SURE = 0.02
 """Perception is sure when the readings that would bear a speaker out weigh less than this."""
-SEARCH = 3000
-"""How many unlikely readings are tried to bear out a trusted speaker; fewer in later turns."""
 REACH = 0.125
 """The share of questions that a misreading of the picture changes, measured on CLEVR-Dialog."""
 
 
+_SUCCESS = Status.ANSWERED, Status.NOTED
 _State = tuple[list[Reading], tuple[list[Reading], list[Outcome]], int, str | None]
 """The readings, the last turn's outcomes, how many turns have succeeded, and the caption."""
 
@@ -66,8 +63,8 @@ class Conversation(Drawable):
         self._undoing: list[_State] = []
         """For each turn, the state before it."""
         self._readings: list[Reading] = []
-        self._covered = 1.0
-        """The probability that the true scene is among the readings."""
+        self._trust = 1.0
+        """The probability that no scene outside the readings is true and changes an answer."""
         self._history: list[tuple[Network, Answer]] = []
         """The networks that succeeded, each with its true answer if that was revealed."""
         self._latest: tuple[list[Reading], list[Outcome]] = ([], [])
@@ -79,7 +76,7 @@ class Conversation(Drawable):
             odds = [(1.0, scene), *others]
             total = sum(weight for weight, _ in odds)
             self._readings = [Reading(weight / total, each, Memory()) for weight, each in odds]
-            self._covered = min(total * scene.probability, 1.0)
+            self._trust -= REACH * max(1 - total * scene.probability, 0.0)
 
     @property
     def scene(self) -> Scene | None:
@@ -177,7 +174,7 @@ class Conversation(Drawable):
         self._history[-1] = (network, answer)
         agreeing = [outcome for outcome in outcomes if outcome.answer == answer]
         if not agreeing and self.agent.conventions.trusts_speaker:
-            found = self._search(network, before, 0.0, answer, self._history[:-1])
+            found = search(self.agent, self.seen, network, before, 0.0, answer, self._history[:-1])
             agreeing = [outcome for outcome in found if outcome.answer == answer]
         self._readings = advance(agreeing or outcomes, answer if isinstance(answer, str) else None)
 
@@ -194,7 +191,9 @@ class Conversation(Drawable):
             if conventions.trusts_speaker:
                 weight = sum(outcome.weight for outcome in outcomes)
                 if weight < 2 * SURE:
-                    outcomes += self._search(network, readings, weight, None, self._history)
+                    outcomes += search(
+                        self.agent, self.seen, network, readings, weight, None, self._history
+                    )
             elif borne_out < SURE:
                 outcomes = []
         if not outcomes:
@@ -204,66 +203,41 @@ class Conversation(Drawable):
             reply = partial(replies.failure, failed)
             return Turn(utterance, failed.failure.status, None, 0.0, network, reply, failed)
 
-        winner, support = vote(outcomes)
-        scene = winner.reading.scene
-        rivals = [outcome for outcome in outcomes if outcome.reading.scene is scene]
-        agreeing = [winner, *(o for o in rivals if o is not winner and o.answer == winner.answer)]
-        if len(agreeing) < len(rivals) and not conventions.guesses:
-            self._readings = suspend(outcomes, readings, scene)
-            pending = next(r.memory.pending for r in self._readings if r.scene is scene)
-            assert pending
-            question = partial(replies.which, pending.candidates)
-            return Turn(utterance, Status.AMBIGUOUS, None, 0.0, network, question, winner.run)
+        winner, share, agreeing = outcomes[0], 1.0, outcomes
+        if len(outcomes) > 1:
+            winner, share = vote(outcomes)
+            rivals = [each for each in outcomes if each.reading.scene is winner.reading.scene]
+            agreeing = [
+                winner,
+                *(o for o in rivals if o is not winner and o.answer == winner.answer),
+            ]
+            if len(agreeing) < len(rivals) and not conventions.guesses:
+                return self._ask_which(network, utterance, outcomes, winner)
 
         self._latest = readings, outcomes
         self._history.append((network, None))
         self._readings = advance(outcomes)
-        stated = isinstance(winner.run.result, Observation)
-        share = borne_out if stated else support / sum(outcome.weight for outcome in outcomes)
+        stated = type(winner.run.values[-1]) is Observation
         return Turn(
             utterance,
-            Status.NOTED if stated else Status.ANSWERED,
+            _SUCCESS[stated],
             winner.answer,
-            min(share, 1.0) * (1 - REACH * (1 - self._covered)),
+            (min(borne_out, 1.0) if stated else share) * self._trust,
             network,
             partial(replies.success, agreeing),
             winner.run,
-            _revision(lead, self._readings[0].scene),
+            None if lead.certain else _revision(lead, self._readings[0].scene),
         )
 
-    def _search(
-        self,
-        network: Network,
-        readings: Sequence[Reading],
-        to_beat: float,
-        answer: Answer,
-        history: Sequence[tuple[Network, Answer]],
-    ) -> list[Outcome]:
-        """Look among the unlikely readings of the picture for those that bear the speaker out.
-
-        Each candidate must also fit the conversation so far, which is replayed on it.
-        """
-        assert self.seen is not None
-        if self.agent.readings == 1:
-            return []
-        words = [given for call in network for given in call.inputs] + [answer]
-        about = {word for word in words if isinstance(word, str)}
-        about |= {c.value for c in readings[0].scene.changes if isinstance(c, Relabel)}
-        tried = {reading.scene.changes for reading in readings}
-        found: list[Outcome] = []
-        unlikely = self.seen.alternatives(0.0, about)
-        for odds, scene in islice(unlikely, SEARCH // (1 + 4 * len(history))):
-            if odds < to_beat * LEAST_ODDS or len(found) >= self.agent.readings:
-                break
-            replayed = [] if scene.changes in tried else [Reading(odds, scene, Memory())]
-            for earlier, truth in history:
-                results = attempt(self.agent.executor, earlier, replayed, strict=True)[0]
-                replayed = [o.continued() for o in results if truth is None or o.answer == truth]
-            for outcome in attempt(self.agent.executor, network, replayed, strict=True)[0]:
-                if answer is None or outcome.answer == answer:
-                    found.append(outcome)
-                    to_beat = max(to_beat, outcome.weight)
-        return found
+    def _ask_which(
+        self, network: Network, utterance: str | None, outcomes: list[Outcome], winner: Outcome
+    ) -> Turn:
+        scene = winner.reading.scene
+        self._readings = suspend(outcomes, self._readings, scene)
+        pending = next(r.memory.pending for r in self._readings if r.scene is scene)
+        assert pending
+        question = partial(replies.which, pending.candidates)
+        return Turn(utterance, Status.AMBIGUOUS, None, 0.0, network, question, winner.run)
 
 
 def _revision(before: Scene, after: Scene) -> Step | None:

@@ -52,7 +52,9 @@ def attempt(
     failure = None
     for reading in readings:
         runs = executor.run(network, reading.scene, reading.memory)
-        good = [run for run in runs if run.failure is None or type(run.failure) is Vacuous]
+        good = runs
+        if runs[1:] or runs[0].failure:
+            good = [run for run in runs if run.failure is None or type(run.failure) is Vacuous]
         if len(good) > 1:
             best = max(run.weight for run in good)
             good = [run for run in good if run.weight == best]
@@ -65,12 +67,12 @@ def attempt(
 
 
 def answer_of(run: Run) -> Answer:
-    result = run.result
+    result = run.values[-1]
     if run.failure:
         return "none"
     if isinstance(result, bool):
         return "yes" if result else "no"
-    if isinstance(result, str | int | float):
+    if isinstance(result, (str, int, float)):
         return result
     if result is None or isinstance(result, Observation):
         return None
@@ -80,21 +82,19 @@ def answer_of(run: Run) -> Answer:
 
 
 def vote(outcomes: Sequence[Outcome]) -> tuple[Outcome, float]:
-    """The weightiest outcome that gives the weightiest answer, and that answer's weight."""
-    if len(outcomes) == 1:
-        return outcomes[0], outcomes[0].weight
+    """The weightiest outcome that gives the weightiest answer, and that answer's share."""
     support: dict[str, float] = {}
     for outcome in outcomes:
         support[repr(outcome.answer)] = support.get(repr(outcome.answer), 0) + outcome.weight
     winner = max(outcomes, key=lambda outcome: (support[repr(outcome.answer)], outcome.weight))
-    return winner, support[repr(winner.answer)]
+    return winner, support[repr(winner.answer)] / sum(support.values())
 
 
 def advance(outcomes: Sequence[Outcome], revealed: str | None = None) -> list[Reading]:
     """The readings after a turn, weightiest first, with weights that add up to 1."""
     if len(outcomes) == 1:
-        only = outcomes[0].continued(revealed)
-        return [Reading(1.0, only.scene, only.memory)]
+        _, (_, scene, memory), run, _ = outcomes[0]
+        return [Reading(1.0, scene, record(memory, run, revealed))]
     merged: dict[object, Reading] = {}
     for reading in (outcome.continued(revealed) for outcome in outcomes):
         twin = merged.setdefault(key := (reading.scene, reading.memory.state()), reading)

@@ -1,0 +1,112 @@
+"""The meanings of the rules in fragments.lark."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from hps.grammar.chart import Unlikely, unwrapped
+from hps.grammar.claims import Existence, Predication
+from hps.grammar.clauses import Property
+from hps.grammar.comparisons import Attributes
+from hps.grammar.descriptions import GROUP, PRONOUN, Description, Modifier, Scope
+from hps.grammar.modifiers import Either
+from hps.grammar.numbers import LAST_RESULT
+from hps.grammar.questions import Meant, Questions
+from hps.grammar.terms import CONTEXT, MEMORY, Term, call
+
+CANDIDATES = call("get-candidates", CONTEXT, MEMORY)
+
+
+class Fragments(Questions):
+    def other_attribute(self, named: Attributes | str) -> Meant:
+        attributes = Attributes.of(named)
+        if attributes[1:]:
+            return self.query(Property(attributes, GROUP if attributes.plural else PRONOUN))
+        return call("swap-attribute", MEMORY, attributes[0])
+
+    def other_direction(self, direction: str) -> Term:
+        return call("swap-direction", MEMORY, direction)
+
+    def nearness(self) -> str:
+        return "front"
+
+    def farness(self) -> str:
+        return "behind"
+
+    def other_distance(self, direction: str) -> Term:
+        """From the object that the last question measured from or, if none, from the camera."""
+        end = self.other_object(Description("the", head="one").modified(self.toward(direction)))
+        return call("swap-distance", MEMORY, end.inputs[1], int(direction == "behind"))
+
+    def other_place(self, direction: str, anchor: Description) -> Term | None:
+        if anchor == PRONOUN:
+            return self.other_direction(direction)
+        return call("swap-place", MEMORY, anchor.one(), direction) if anchor.single else None
+
+    def other_object(self, thing: Description) -> Term:
+        found = thing.within(Scope(wanted=1)) if thing.single else thing.members()
+        if thing.determiner != "pronoun":
+            found = _from_candidates(found)
+        return call("swap-object" if thing.single else "swap-group", MEMORY, found)
+
+    def other_thing(self, thing: Description) -> Meant:
+        """A noun phrase on its own: new values for the last question, or a new object."""
+        match thing:
+            case Description("bare", (), (Either(options),), head="none"):  # big or small?
+                attributes = {attribute for each in options for attribute, _ in each.features()}
+                return self.other_attribute(*attributes) if len(attributes) == 1 else None
+            case Description("bare" | "a" | "the", (_, *_), (), other=False, number=0) if (
+                thing.among == CONTEXT and not thing.single
+            ):
+                return Unlikely(_other_kind(thing), -0.5)
+            case Description("bare", plural=False, head="one" | "none") if (
+                thing.other or thing.modifiers
+            ):
+                return self.other_object(replace(thing, determiner="the"))
+        if thing.definite or (thing.determiner == "every" and not thing.features):
+            return self.other_object(thing)
+        sought = thing.determiner in ("a", "any", "bare") and (thing.modifiers or thing.other)
+        return Unlikely(Existence(thing).asked(), 0.5) if sought or thing.bound else None
+
+    def offered(self, place: int) -> Term:
+        return call("swap-object", MEMORY, call("get-offered", MEMORY, place))
+
+    def which_was_it(self) -> Term:
+        return call("identify", LAST_RESULT, call("get-focus", CONTEXT, MEMORY, ""))
+
+    def still_same(self, attributes: Attributes, standard: Description | None) -> Term:
+        subject = PRONOUN if standard else GROUP
+        return Predication(subject, unwrapped(self.like(attributes, standard))).asked()
+
+    def terse_polar(
+        self, subject: Description, floating: str | None, complement: Modifier
+    ) -> Meant:
+        if subject.determiner == "bare" and subject.head == "none":
+            return None
+        clause = self.predicating(subject, floating, complement)
+        return Unlikely(unwrapped(clause).asked(), -0.2) if clause else None
+
+    def terse_of_it(self, comparison: Modifier) -> Meant:
+        return Predication(PRONOUN, comparison).asked() if any(comparison.anchors()) else None
+
+
+def _other_kind(kind: Description) -> Term:
+    values = call("name-value", kind.features[0][1])
+    for _, value in kind.features[1:]:
+        values = call("add-value", values, value)
+    noun = "class" if kind.determiner == "a" else "noun"
+    return call(
+        "swap-kind", MEMORY, values, {"noun": noun, "one": "one"}.get(kind.head, "adjective")
+    )
+
+
+def _from_candidates(term: Term) -> Term:
+    """A description's set, picked from what a pending question offered. Its anchors are not."""
+    if term == CONTEXT:
+        return CANDIDATES
+    first = term.inputs[0] if term.inputs else None
+    if not isinstance(first, Term) or first == MEMORY:
+        return term
+    if term.primitive == "recall":
+        return term.replacing(CONTEXT, CANDIDATES)
+    return Term(term.primitive, (_from_candidates(first), *term.inputs[1:]))

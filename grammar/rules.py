@@ -1,0 +1,84 @@
+"""Reading the .lark files, and joining each rule to its meaning."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from importlib.resources import files
+from typing import Any
+
+from lark import Lark
+from lark.exceptions import LarkError
+
+from hps.core.errors import HpsError, PluginError
+from hps.core.world import World
+from hps.grammar.chart import Rules, Unlikely
+from hps.grammar.discourse import Discourse
+from hps.grammar.lexicon import CLASSES
+from hps.grammar.terms import Term
+
+FILES = (
+    *("phrases", "places", "comparisons", "predicates", "clauses"),
+    *("numbers", "questions", "fragments", "discourse"),
+)
+
+
+@dataclass(frozen=True)
+class Construction:
+    """A new kind of sentence: a pattern in lark's notation, and a function that gives its meaning.
+
+    `meaning` receives what the pattern's unquoted parts mean, and returns an `hps.call(...)`.
+    """
+
+    pattern: str
+    meaning: Callable[..., Term]
+
+
+class NeedsWords(Exception):
+    """A plug-in's construction fits, and must see the values and directions themselves."""
+
+
+def refuse_blanks(*_: object) -> None:
+    raise NeedsWords
+
+
+def preferred(meaning: Callable[..., Term]) -> Callable[..., Unlikely]:
+    """A plug-in's construction wins where a built-in one fits the same words."""
+
+    def build(*parts: object) -> Unlikely:
+        try:
+            term = meaning(*parts)
+        except HpsError:
+            raise
+        except Exception as error:
+            raise PluginError(f"in the meaning of a construction: {error!r}") from error
+        if not isinstance(term, Term | None):
+            raise PluginError(f"a construction's meaning is an hps.call(...), not {term!r}")
+        return Unlikely(term, -2)
+
+    return build
+
+
+def rules_of(world: World, patterns: tuple[str, ...], added: Sequence[Callable[..., Any]]) -> Rules:
+    """The rules with their meanings in a world. `added` has the meaning of each pattern."""
+    meanings, own = Discourse(world), {f"added_{n}": each for n, each in enumerate(added)}
+    return Rules(load(patterns).rules, lambda name: own.get(name) or getattr(meanings, name))
+
+
+def keywords_of(patterns: tuple[str, ...]) -> dict[str, str]:
+    """The terminal of each quoted word."""
+    return {t.pattern.value: t.name for t in load(patterns).terminals if t.name not in CLASSES}
+
+
+@lru_cache(16)
+def load(patterns: tuple[str, ...]) -> Lark:
+    rules = [f"{name}: /{name}/" for name in CLASSES]
+    rules += [files(__package__).joinpath(f"{name}.lark").read_text("utf-8") for name in FILES]
+    rules += [f"%extend move: {pattern} -> added_{n}" for n, pattern in enumerate(patterns)]
+    try:
+        return Lark(
+            "\n".join(rules), parser=None, lexer="basic", start=["start", "values", "owner"]
+        )
+    except LarkError as error:
+        raise PluginError(f"cannot add these constructions: {error}") from error
