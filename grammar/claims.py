@@ -164,11 +164,9 @@ class Predication:
         rivals = Description(features=subject.features if isinstance(predicate, Middle) else ())
         one = subject.one(stated)
         holders = predicate.narrow(rivals.objects(), Scope(stated, subject=one))
-        nested = [
-            a for anchor in predicate.anchors() for m in anchor.modifiers for a in m.anchors()
-        ]
+        nested = [a for a in predicate.anchors() if a.determiner != "pronoun"]
         # In "is the cube larger than the thing behind it", "it" is the cube.
-        reflexive = PRONOUN in nested and IT not in one.parts()
+        reflexive = any(IT in a.members().parts() for a in nested) and IT not in one.parts()
         return holders.replacing(IT, one) if reflexive else holders
 
     def stated(self) -> Term:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from hps.core.errors import NotUnderstood
 from hps.grammar.chart import Unlikely, unwrapped
 from hps.grammar.claims import Claim, Clause, Existence, Predication
-from hps.grammar.comparisons import Attributes
+from hps.grammar.comparisons import ONE_ANOTHER, Attributes
 from hps.grammar.descriptions import GROUP, PRONOUN, Bound, Description, Modifier
 from hps.grammar.modifiers import Among, Either, Has, Not
 from hps.grammar.places import Meaning
@@ -51,6 +51,17 @@ class Clauses(Predicates):
         if any(isinstance(m, Either) for m in nominal.modifiers) or any(a.parts for a in anchors):
             return None
         return Existence(replace(nominal, other=True))
+
+    def counted_things(self, bound: Bound, nominal: Description) -> Clause | None:
+        sought = self.numbered(bound, nominal) if nominal.head == "noun" else None
+        return Existence(sought) if sought else None
+
+    def locating(self, place: Modifier, sought: Description) -> Clause:
+        return Existence(sought.modified(place))
+
+    def repeating(self, attributes: Attributes) -> Unlikely:
+        alike = unwrapped(self.like(attributes, ONE_ANOTHER))
+        return Unlikely(Existence(Description(plural=True).modified(alike)), 0.1)
 
     def only_one(self, nominal: Description) -> Clause:
         return Existence(
@@ -111,7 +122,7 @@ class Clauses(Predicates):
 
     # Properties
 
-    def of(self, attributes: Attributes, owner: Description) -> Property | None:
+    def of(self, attributes: Attributes, owner: Description, made: str = "") -> Property | None:
         return Property(attributes, owner)
 
     def owned(self, owner: Description, attributes: Attributes) -> Property | None:
@@ -134,6 +145,10 @@ class Clauses(Predicates):
 
     def equating(self, held: Property, identity: Identity) -> Clause | Unlikely | None:
         return self.predicating(held.owner, None, unwrapped(identity(held.attributes)))
+
+    def equating_all(self, attributes: Attributes, identity: Identity) -> Clause | Unlikely | None:
+        """The objects in question are those under discussion."""
+        return self.equating(Property(attributes, GROUP), identity) if attributes.plural else None
 
     def matching(self, held: Property, standard: Description) -> Clause | Unlikely | None:
         return self.equating(held, self.sameness(standard))

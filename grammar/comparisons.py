@@ -6,16 +6,19 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from hps.grammar.chart import Unlikely, unwrapped
-from hps.grammar.descriptions import GROUP, PRONOUN, Description, Modifier
+from hps.grammar.descriptions import GROUP, PRONOUN, Bound, Description, Modifier
 from hps.grammar.modifiers import (
     Among,
     Both,
+    ClosestPair,
     Either,
     Mutual,
     Not,
     Odd,
     Ranked,
     Related,
+    ThatValue,
+    Twinned,
 )
 from hps.grammar.phrases import Attributive
 from hps.grammar.places import Meaning, Places, relating
@@ -105,6 +108,15 @@ class Comparisons(Places):
 
     def like_it(self, attributes: Attributes) -> Meaning:
         return self.like(attributes, PRONOUN)
+
+    def like_that(self, attributes: Attributes) -> Meaning:
+        return ThatValue(attributes)
+
+    def twinned_so(self, bound: Bound) -> Meaning:
+        return Twinned(bound)
+
+    def closest_pair(self) -> Meaning:
+        return ClosestPair()
 
     def like_them(self, attributes: Attributes) -> Meaning:
         return self.like(attributes, GROUP)

@@ -40,6 +40,8 @@ class Scope(NamedTuple):
     """Whether "the same color" must mean as one another."""
     size: Bound | None = None
     """How many objects the phrase says there are, definite or not."""
+    other: bool = False
+    """Whether the phrase has "other" in it."""
 
 
 class Modifier:
@@ -112,7 +114,7 @@ class Description:
         wanted = scope.wanted or self.number or int(self.single)
         mutual = self.among != CONTEXT or self.definite or bool(self.bound)
         size = Bound(wanted, wanted) if wanted > 1 else self.bound
-        scope = scope._replace(wanted=wanted, mutual=mutual, size=size)
+        scope = scope._replace(wanted=wanted, mutual=mutual, size=size, other=self.other)
         plain = not (self.plural or self.modifiers)
         term = having(self._domain(), self.features)
         if self.determiner == "that" and plain and self.features and not self.other:

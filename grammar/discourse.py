@@ -9,7 +9,7 @@ from typing import NamedTuple
 from hps.core.errors import NotUnderstood
 from hps.grammar.chart import Unlikely
 from hps.grammar.claims import Clause, Existence, Predication
-from hps.grammar.descriptions import Description
+from hps.grammar.descriptions import UNBOUNDED, Bound, Description
 from hps.grammar.fragments import Fragments
 from hps.grammar.modifiers import Not
 from hps.grammar.numbers import LAST_RESULT
@@ -52,6 +52,11 @@ class Discourse(Fragments):
             assert isinstance(setting, Setting)
             move = setting.stage(move) if isinstance(move, Term) else None  # type: ignore[assignment]
         return move if isinstance(move, Term) else None
+
+    def run_on(self, setting: Setting, move: Term) -> Unlikely | None:
+        """With no mark between them, two parts are less likely than one."""
+        staged = setting.stage(move)
+        return Unlikely(staged, 0.6) if staged else None
 
     def lone_setting(self, setting: Setting) -> Unlikely | None:
         return setting.alone and Unlikely(setting.alone, 2.5)
@@ -99,6 +104,8 @@ class Discourse(Fragments):
         return Setting(stage)
 
     def removing(self, gone: Description) -> Setting | None:
+        if gone.determiner in ("a", "number"):
+            return self._changing(gone, "subtract")
         if gone.bound or (
             gone.determiner in ("a", "any", "no", "most", "half", "several") and not gone.parts
         ):
@@ -110,20 +117,20 @@ class Discourse(Fragments):
                 term.inputs[0], Term
             ):
                 return term.inputs[0].rewritten(change)  # "the remaining thing"
-            return rest if term == CONTEXT else term if term in (TOPIC, THEM) else None
+            if term == THEM or term.primitive == "get-focus":
+                return call("exclude", term, gone.members())
+            return rest if term == CONTEXT else term if term == TOPIC else None
 
         return Setting(lambda move: None if _continues(move) else move.rewritten(change))
 
-    def without_after(self, question: Term, gone: Description) -> Unlikely | None:
-        setting = self.removing(gone)
-        staged = setting and setting.stage(question)
-        return staged and Unlikely(staged, 1.5)
-
-    def adding_after(self, question: Term, added: Description) -> Term | None:
-        setting = self.adding(added)
-        return setting.stage(question) if setting else None
+    def staged_after(self, question: Term, condition: Setting) -> Unlikely | None:
+        staged = condition.stage(question)
+        return Unlikely(staged, 1.5) if staged else None
 
     def adding(self, added: Description) -> Setting | None:
+        return self._changing(added, "add")
+
+    def _changing(self, added: Description, operation: str) -> Setting | None:
         """ "If you add two red cubes, how many cubes ...": a count of things that they are."""
         if (
             added.modifiers
@@ -141,7 +148,14 @@ class Discourse(Fragments):
                 and counted.inputs[1:] in added.features
             ):
                 counted = counted.inputs[0]
-            return call("add", move, number) if counted == CONTEXT else None
+            if counted != CONTEXT:
+                return None
+            if operation == "subtract":  # there must be that many to take
+                enough = Existence(
+                    replace(added, determiner="number", bound=Bound(number, UNBOUNDED))
+                )
+                move = move.replacing(CONTEXT, call("given", CONTEXT, enough.stated()))
+            return call(operation, move, number)
 
         return Setting(stage)
 

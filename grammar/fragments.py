@@ -66,7 +66,7 @@ class Fragments(Questions):
         if thing.definite or (thing.determiner == "every" and not thing.features):
             return self.other_object(thing)
         sought = thing.determiner in ("a", "any", "bare") and (thing.modifiers or thing.other)
-        return Unlikely(Existence(thing).asked(), 0.5) if sought or thing.bound else None
+        return Unlikely(Existence(thing).asked(), 0.5) if sought else None
 
     def offered(self, place: int) -> Term:
         return call("swap-object", MEMORY, call("get-offered", MEMORY, place))

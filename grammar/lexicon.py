@@ -56,6 +56,7 @@ class Entry(NamedTuple):
     """The values and directions that it names."""
 
 
+FILLER = Entry(((),), -1, ())
 Span = tuple[int, int, Entry]
 """An entry, with the words at which it starts and before which it ends."""
 
@@ -102,6 +103,15 @@ class Lexicon:
     def vocabulary(self) -> set[str]:
         return {word for words in self._readings for word in words} | set(self.variants)
 
+    @property
+    def content(self) -> set[str]:
+        """The words that are about the scene."""
+        kinds = set(CLASSES) - {"NUMBER", "ORDINAL", "DIRECTION"} | {"ONES", "THEM"}
+        single = (
+            (w[0], r) for w, readings in self._readings.items() if not w[1:] for r in readings
+        )
+        return {word for word, reading in single if any(s.terminal in kinds for s in reading)}
+
     def longest(self, words: Words) -> list[Span] | None:
         """The longest phrase at each place in turn, or None if some word begins none."""
         spans: list[Span] = []
@@ -135,7 +145,7 @@ class Lexicon:
         if not words[at].isdecimal() or len(words[at]) > 6:
             return None
         number = int(words[at])
-        return at, at + 1, Entry(((Symbol("NUMBER", number),),), -1 - number, ())
+        return at, at + 1, Entry(((Symbol("NUMBER", number),),), -2 - number, ())
 
     def _add(self, words: Words, reading: Reading) -> None:
         readings = self._readings.setdefault(words, [])

@@ -9,6 +9,7 @@ from hps.core.errors import NotUnderstood
 from hps.grammar.descriptions import (
     PRONOUN,
     UNBOUNDED,
+    Bound,
     Description,
     Determiner,
     Feature,
@@ -16,7 +17,7 @@ from hps.grammar.descriptions import (
     Scope,
     having,
 )
-from hps.grammar.terms import CONTEXT, MEMORY, Term, call, joined
+from hps.grammar.terms import CONTEXT, MEMORY, TOPIC, Term, call, joined
 
 
 @dataclass(frozen=True)
@@ -285,3 +286,34 @@ class Extreme(Modifier):
 
     def narrow(self, objects: Term, scope: Scope) -> Term:
         return call("intersect", objects, call("extreme", CONTEXT, self.direction))
+
+
+@dataclass(frozen=True)
+class ThatValue(Modifier):
+    """ "That color": the one just spoken of. Its bearer has it too, unless "other" is said."""
+
+    attributes: tuple[str, ...]
+    contrasts = True
+
+    def narrow(self, objects: Term, scope: Scope) -> Term:
+        for attribute in self.attributes:
+            objects = call("valued-as", objects, TOPIC, attribute)
+        return call("exclude", objects, TOPIC) if scope.other else objects
+
+
+@dataclass(frozen=True)
+class Twinned(Modifier):
+    """Being one of so many identical objects."""
+
+    bound: Bound
+
+    def narrow(self, objects: Term, scope: Scope) -> Term:
+        least, most = max(self.bound.least - 1, 0), self.bound.most - 1
+        return call("to-some", objects, CONTEXT, call("matching"), least, most)
+
+
+class ClosestPair(Modifier):
+    order = 3
+
+    def narrow(self, objects: Term, scope: Scope) -> Term:
+        return call("best", objects, call("near", objects), max(scope.wanted, 2))

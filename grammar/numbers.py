@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from hps.core.errors import NotUnderstood
-from hps.grammar.chart import Unlikely
+from hps.grammar.chart import Unlikely, unwrapped
 from hps.grammar.claims import Claim, bounded, chosen_by, labels, tally
 from hps.grammar.clauses import Clauses
 from hps.grammar.descriptions import Bound, Description, Modifier
@@ -60,6 +60,22 @@ class Numbers(Clauses):
     def count_failing(self) -> Term:
         return call("count", call("get-verdict", MEMORY, 0))
 
+    def count_after(self, counted: Description) -> Unlikely | None:
+        meant = self.count(counted)
+        return Unlikely(unwrapped(meant), 1) if meant else None
+
+    def how_many_times(self, more: str, first: Description, second: Description) -> Term | None:
+        numbers = self._counts(first, second)
+        return numbers and call("divide", *(numbers if more == "more" else numbers[::-1]))
+
+    def outnumbering(self, first: Description, second: Description) -> Claim | None:
+        return self.more_of("more", first, second)
+
+    def evenly(self, attribute: str, nominal: Description | None = None) -> Claim:
+        """Every value that occurs is the commonest."""
+        objects = _domain(nominal)
+        return Claim(call("all-of", objects, call("commonest", objects, attribute)), objects)
+
     def count_all(self) -> Term:
         return call("count", CONTEXT)
 
@@ -86,8 +102,13 @@ class Numbers(Clauses):
             return None
         return Unlikely(call("count-values", nominal.objects(), self.world.noun), 0.6)
 
-    def count_occurring(self, attribute: str, frequency: Frequency) -> Term:
-        return call("count-values", frequency(CONTEXT, attribute), attribute)
+    def count_values_of(self, quality: Modifier, attribute: str) -> Unlikely | None:
+        return self.count_plain_values(attribute, Description(plural=True).modified(quality))
+
+    def count_occurring(
+        self, attribute: str, frequency: Frequency, domain: Description | None
+    ) -> Term:
+        return call("count-values", frequency(_domain(domain), attribute), attribute)
 
     def count_pairs(self, nominal: Description, predicate: Modifier | None) -> Term | None:
         modifiers = (*nominal.modifiers, *([predicate] if predicate else ()))
@@ -142,6 +163,12 @@ class Numbers(Clauses):
             CHOOSERS[more], options.objects(), tally([kind.objects() for kind in kinds], names)
         )
         return Claim(call("exist", options.objects()), choice=choice)
+
+    def more_of_either(
+        self, more: str, first: Description, again: str, second: Description
+    ) -> Claim | None:
+        options = self.or_series(first, second) if more == again else None
+        return self.more_of_which(more, unwrapped(options)) if options else None
 
     def preferring(
         self, more: str, nominal: Description, first: Modifier, second: Modifier | None

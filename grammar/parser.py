@@ -11,7 +11,7 @@ from hps.core.network import Network
 from hps.core.world import World
 from hps.grammar.chart import Chart, Rules
 from hps.grammar.lattice import GUARDS, guarded, lattice
-from hps.grammar.lexicon import Lexicon, Span
+from hps.grammar.lexicon import FILLER, Lexicon, Span
 from hps.grammar.rules import (
     Construction,
     NeedsWords,
@@ -20,6 +20,7 @@ from hps.grammar.rules import (
     refuse_blanks,
     rules_of,
 )
+from hps.grammar.smalltalk import STOPS, asides, courtesies, social_words
 from hps.grammar.spelling import Speller, spellings
 from hps.grammar.terms import Term, flatten
 from hps.grammar.words import Words, split
@@ -37,6 +38,8 @@ class Parse(NamedTuple):
     network: Network
     corrections: tuple[tuple[str, str], ...] = ()
     """Each misspelt word, with what it was read as."""
+    aside: str = ""
+    """Any sentence that was passed over, as being about something else."""
 
 
 class Grammar:
@@ -55,7 +58,6 @@ class Grammar:
             self._blank_rules = rules_of(world, patterns, [refuse_blanks] * len(patterns))
             new = keywords.keys() - keywords_of(()).keys()
             self._added = {word for phrase in new for word in self.lexicon.words(phrase)}
-        self._world = world
         self._shapes: dict[object, Network | None] = {}
         self._filled = lru_cache(CACHED)(Network.with_constants)
         self.read = lru_cache(CACHED)(self._read)
@@ -77,6 +79,21 @@ class Grammar:
         if network := self._by_shape(words):
             return Parse(network)
         typed = [part for word in typed for part in self._unglued(word)]
+        try:
+            return self._respelt(typed)
+        except NotUnderstood:
+            aside = {
+                at
+                for span in asides(self.lexicon.usual(typed), self._content)
+                for at in range(*span)
+            }
+            rest = [word for at, word in enumerate(typed) if at not in aside]
+            if not aside or STOPS.issuperset(rest):
+                raise
+        return self._respelt(rest)._replace(aside=" ".join(typed[at] for at in sorted(aside)))
+
+    def _respelt(self, typed: list[str]) -> Parse:
+        """The parse of the words as they are or, failing that, as they may have been meant."""
         unknown = [w for w in dict.fromkeys(typed) if w not in self._known and not w.isdecimal()]
         guesses = [self._speller.guesses(word) for word in unknown[:MOST_RELATIONS]]
         if len(unknown) <= MOST_RELATIONS and all(guesses):
@@ -129,9 +146,17 @@ class Grammar:
         words = self.lexicon.usual(typed)
         if network := self._by_shape(words):
             return network
-        chart = _chart(self._rules, words, self.lexicon.every(words), {})
-        if meaning := chart.meaning("start"):
-            return _network(meaning)
+        spans = list(self.lexicon.every(words))
+        spans += [
+            (at, at + 1, FILLER)
+            for at in range(1, len(words))
+            if words[at - 1] == words[at] and words[at].isalpha() and words[at] not in GUARDS
+        ]
+        polite = [(start, end, FILLER) for start, end in courtesies(words)]
+        for allowed in [spans, spans + polite][: 1 + bool(polite)]:
+            chart = _chart(self._rules, words, allowed, {})
+            if meaning := chart.meaning("start"):
+                return _network(meaning)
         raise _refusal(chart, typed)
 
     def _unglued(self, word: str) -> tuple[str, ...]:
@@ -141,11 +166,15 @@ class Grammar:
 
     @cached_property
     def _known(self) -> set[str]:
-        return self.lexicon.vocabulary
+        return self.lexicon.vocabulary | social_words()
+
+    @cached_property
+    def _content(self) -> set[str]:
+        return self.lexicon.content
 
     @cached_property
     def _speller(self) -> Speller:
-        return Speller(self._known, {*self._world.attribute_of, *self._world.schema})
+        return Speller(self._known, self._content)
 
 
 def _chart(rules: Rules, words: Words, spans: Iterable[Span], names: Mapping[str, str]) -> Chart:

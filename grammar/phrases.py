@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import cast
 
 from hps.core.world import World
-from hps.grammar.chart import Unlikely
+from hps.grammar.chart import Unlikely, unwrapped
 from hps.grammar.descriptions import (
     GROUP,
     PRONOUN,
@@ -18,7 +18,7 @@ from hps.grammar.descriptions import (
     Feature,
     Modifier,
 )
-from hps.grammar.modifiers import Among, Applied, Both, Either, Has, Not, Ranked
+from hps.grammar.modifiers import Among, Applied, Both, Either, Has, Middle, Not, Ranked
 from hps.grammar.terms import CONTEXT, IT, MEMORY, call, joined
 
 Attributive = Callable[[Description], Description | None]
@@ -48,6 +48,22 @@ class Phrases:
 
     def the(self, nominal: Description) -> Description:
         return replace(nominal, determiner="the")
+
+    def the_one(self, kind: Description, *modifiers: Modifier) -> Unlikely | None:
+        sole = (
+            kind.head == "noun"
+            and not kind.plural
+            and self.modified(replace(kind, only=True), *modifiers)
+        )
+        return Unlikely(self.the(unwrapped(sole)), 0.5) if sole else None
+
+    def whichever(self, kind: Description | None, predicate: Modifier) -> Description:
+        return self.the((kind or Description(head="one")).modified(predicate))
+
+    def whichever_of(self, group: Description, predicate: Modifier) -> Description | None:
+        return (
+            self.whichever(Description(among=group.members()), predicate) if group.plural else None
+        )
 
     def that(self, nominal: Description) -> Description:
         return replace(nominal, determiner="that")
@@ -84,15 +100,22 @@ class Phrases:
             return self.the(nominal)
         determiner = cast(Determiner, QUANTIFIERS.get(word, word))
         if word in ("either", "neither") and nominal == Description(head="one"):
-            return self.partitive(word, self.both_of_them())
+            return unwrapped(self.partitive(word, self.both_of_them()))
         return replace(nominal, determiner=determiner, plural=nominal.plural or word == "all")
 
-    def lone_quantifier(self, word: str) -> Description | None:
+    def lone_quantifier(self, word: str) -> Description | Unlikely | None:
         if word in ("any", "none"):
             return self.quantified(word, Description(plural=True, head="none"))
         return self.partitive(word, GROUP)
 
-    def partitive(self, word: str, whole: Description) -> Description | None:
+    def partitive(self, word: str, whole: Description) -> Description | Unlikely | None:
+        if (
+            word == "all"
+            and whole.determiner == "the"
+            and whole.head == "noun"
+            and not whole.plural
+        ):
+            return Unlikely(self.partitive(word, replace(whole, plural=True)))  # all the cube
         if not whole.plural:
             return None
         if whole == GROUP and word in ("either", "neither"):
@@ -205,7 +228,12 @@ class Phrases:
             if isinstance(modifier, Partitive):
                 if kind.head == "noun" and not (kind.modifiers or kind.features):
                     return None
-                kind = replace(kind, among=modifier.group.members())
+                members = modifier.group.members()
+                amid = (
+                    Ranked(call("amid", members)) if type(m) is Middle else m
+                    for m in kind.modifiers
+                )
+                kind = replace(kind, among=members, modifiers=tuple(amid))
                 continue
             cost += 0.5 * isinstance(modifier, Both | Either)
             cost += 2 * (isinstance(modifier, Except) and not kind.plural and bool(kind.features))

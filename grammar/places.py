@@ -14,6 +14,7 @@ from hps.grammar.modifiers import (
     Either,
     Extreme,
     Middle,
+    Mutual,
     Ranked,
     Related,
     Vague,
@@ -103,6 +104,9 @@ class Places(Phrases):
         if not anchor.definite or anchor.other:
             return anchored(close, anchor)
         return anchored(Vague(Ranked(call("near", anchor.members())), close), anchor)
+
+    def together(self) -> Modifier:
+        return Mutual(Related(call("beside"), PRONOUN), closed=True)
 
     def among(self, group: Description) -> Meaning:
         fits = group.plural and group.determiner in ("pronoun", "the", "that", "every", "bare")

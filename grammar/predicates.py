@@ -22,7 +22,7 @@ from hps.grammar.modifiers import (
 )
 from hps.grammar.phrases import Except, Partitive, Plural, clash
 from hps.grammar.places import Meaning
-from hps.grammar.terms import CONTEXT, call
+from hps.grammar.terms import CONTEXT, MEMORY, call
 
 
 class Predicates(Comparisons):
@@ -42,6 +42,9 @@ class Predicates(Comparisons):
         return None if clash(first.values, second.features()) else self.both(first, second)
 
     def either(self, first: Modifier, second: Modifier) -> Meaning:
+        if isinstance(first, Related) and isinstance(second, Mutual) and not second.differs:
+            second = replace(second.likeness, anchor=first.anchor, label="same")  # or the same size
+            return Unlikely(Either((first, second)), -0.1)
         return Either((first, *_parts(second, Either)))
 
     def just_either(self, first: Modifier, second: Modifier) -> Meaning:
@@ -65,6 +68,17 @@ class Predicates(Comparisons):
         if isinstance(denied, Mutual) and denied.likeness.relation == IDENTICAL and denied.closed:
             return self.odd()
         return Not(denied)
+
+    def as_before(self) -> Meaning:
+        """ "The one that is": what the last predicate said."""
+        return Unlikely(
+            Among(Description("pronoun", plural=True, among=call("get-verdict", MEMORY, 1))), 1.5
+        )
+
+    def not_as_before(self) -> Meaning:
+        return Unlikely(
+            Among(Description("pronoun", plural=True, among=call("get-verdict", MEMORY, 0))), 1.5
+        )
 
     def absent(self) -> None:
         raise NotUnderstood("I can tell only what is in the picture.")
@@ -96,6 +110,9 @@ class Predicates(Comparisons):
         if not (kind.definite or kind.modifiers or kind.other or kind.among != CONTEXT):
             return Unlikely(Has(kind.features), 0.01)
         return Unlikely(Among(kind), 0.3 if kind.definite else 0.01)
+
+    def so_like(self, quality: Modifier, model: Description) -> Meaning:
+        return Unlikely(Both((quality, Except(Among(model)))), -0.1)
 
     def made_of(self, attribute: str, material: Modifier) -> Meaning:
         return material

@@ -9,7 +9,7 @@ from hps.grammar.claims import Clause
 from hps.grammar.clauses import Property
 from hps.grammar.comparisons import ONE_ANOTHER, Attributes
 from hps.grammar.descriptions import UNBOUNDED, Bound, Description, Modifier, Scope
-from hps.grammar.modifiers import Among, Mutual
+from hps.grammar.modifiers import Among, Mutual, Related
 from hps.grammar.numbers import Frequency, Numbers
 from hps.grammar.terms import CONTEXT, Term, call
 
@@ -71,6 +71,15 @@ class Questions(Numbers):
     def query_several(self, number: int, attributes: Attributes, owner: Description) -> Meant:
         return self.query_of(attributes, owner) if attributes.plural else None
 
+    def query_made_later(self, owner: Description, attribute: str, modifier: Modifier) -> Meant:
+        """ "What is the cube made of that is green?"."""
+        late = (
+            owner.determiner == "the"
+            and modifier.features()
+            and self.query_of(attribute, owner.modified(modifier))
+        )
+        return Unlikely(unwrapped(late), 2) if late else None
+
     def query_noun(self, owner: Description) -> Meant:
         return self.query_of(self.world.noun, owner)
 
@@ -113,6 +122,15 @@ class Questions(Numbers):
         ):
             return None
         return Unlikely(self.which_one(Description(head="one"), predicate), 0.2)
+
+    def which_beyond(
+        self, nominal: Description | None, subject: Description, direction: str
+    ) -> Meant:
+        relation = Related(call("converse", call("lying", direction)), subject)
+        return self.which_one(nominal, relation) if nominal else self.what_is(relation)
+
+    def which_beside(self, nominal: Description | None, subject: Description) -> Meant:
+        return self.which_one(nominal or Description(), unwrapped(self.next_to(subject)))
 
     def which_nearer(self, subject: Description, direction: str, options: Description) -> Meant:
         if options.determiner != "any" or not all(p.single for p in (subject, *options.parts)):
@@ -238,8 +256,8 @@ class Questions(Numbers):
     def most_often(self, extent: str, asked: ValuesAsked) -> Meant:
         return self.occurring(asked, self.extremely(extent))
 
-    def most_had(self, attribute: str, extent: str, nominal: Description) -> Meant:
-        return self.most_often(extent, (nominal, attribute))
+    def most_had(self, attribute: str, extent: str, nominal: Description | None) -> Meant:
+        return self.most_often(extent, (nominal or Description(plural=True), attribute))
 
     def repeated(self, asked: ValuesAsked) -> Meant:
         return self.occurring(asked, self.again())

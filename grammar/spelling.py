@@ -8,12 +8,23 @@ from importlib.resources import files
 from itertools import islice, product
 
 COMMON = 30_000
-"""A word among this many of the commonest in English was meant as typed: "tall" is not "ball"."""
+"""A word among this many of the commonest in English was meant as typed: "wall" is not "ball"."""
 COMMON_IF_SHORT = 10_000
 """Likewise for words of three letters or fewer, the rarer of which are mostly abbreviations."""
 MOST_SPELLINGS = 4
 """How many spellings of an utterance are tried."""
-SLIPS = {"spear": "sphere", "spears": "spheres", "cubs": "cubes", "cub": "cube", "lager": "larger"}
+SLIPS = {
+    "spear": "sphere",
+    "spears": "spheres",
+    "cubs": "cubes",
+    "cub": "cube",
+    "lager": "larger",
+    "matter": "matte",
+    "mate": "matte",
+    "medal": "metal",
+    "read": "red",
+    "blew": "blue",
+}
 """Real words that, in talk about shapes, are only ever slips."""
 CONFUSIONS = {
     "then": "than",
@@ -22,6 +33,9 @@ CONFUSIONS = {
     "there": "their",
     "an": "and",
     "in": "is",
+    "of": "is",
+    "if": "of",
+    "man": "many",
     "pictures": "pictured",
 }
 """Known words that are typed for others. One is tried if the sentence makes no sense as it is."""
@@ -66,7 +80,8 @@ def spellings(typed: Sequence[str], guesses: Mapping[str, Sequence[str]]) -> Ite
         [choice.get(word, word) for word in typed] for choice in islice(choices, MOST_SPELLINGS)
     ]
     yield from spelt
-    confused = [at for at, word in enumerate(spelt[0]) if word in CONFUSIONS and at]
+    last = max((at for at, word in enumerate(typed) if word.isalnum()), default=0)
+    confused = [at for at, word in enumerate(spelt[0]) if word in CONFUSIONS and 0 < at < last]
     for at in confused[-MOST_SPELLINGS:]:
         yield [*spelt[0][:at], CONFUSIONS[spelt[0][at]], *spelt[0][at + 1 :]]
 
@@ -75,7 +90,7 @@ def _oddness(typed: str, known: str) -> float:
     """People swap, drop and double letters, and confuse vowels, more than they do anything else."""
     if set(typed) == set(known) and sorted(typed) == sorted(known):
         return 0.0
-    start = 0.0 if typed[0] == known[0] else 0.3
+    start = 0.3 * (typed[0] != known[0]) + 0.15 * (typed[-1] == "s" != known[-1])
     if set(typed) <= set(known) and (len(typed) < len(known) or set(typed) == set(known)):
         return start + 0.1
     return start + (0.2 if set(typed) ^ set(known) <= VOWELS else 0.4)

@@ -64,7 +64,7 @@ def _told(
 
 
 def _layout(plan: Plan) -> _Layout:
-    topic = _topic(plan.last)
+    topic = _topic(plan)
     individuals = [op for op in plan.operations if op.primitive.result is Object]
     tellers = [
         (holder.output, operation, operation.primitive.tells)
@@ -79,11 +79,14 @@ def _layout(plan: Plan) -> _Layout:
     return layout
 
 
-def _topic(operation: Operation) -> Operation | None:
+def _topic(plan: Plan) -> Operation | None:
     """The step nearest to the result that gives objects."""
-    if operation.primitive.result in (Object, Objects, Observation):
-        return operation
-    return next(filter(None, map(_topic, operation.feeding)), None)
+    nearest: dict[Operation, Operation | None] = {}
+    for operation in plan.operations:
+        own = operation.primitive.result in (Object, Objects, Observation)
+        fed = filter(None, map(nearest.get, operation.feeding))
+        nearest[operation] = operation if own else next(fed, None)
+    return nearest[plan.last]
 
 
 def _describing(plan: Plan, holder: Operation) -> list[Operation]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from hps.core.network import Call, Network, Variable
 from hps.core.objects import Object, Objects
-from hps.core.plan import Operation, Run
+from hps.core.plan import TANGLED, Operation, Run
 from hps.core.primitive import Failure
 from hps.memory import Memory, Topic
 
@@ -38,9 +38,9 @@ def pin(operation: Operation, objects: Iterable[Object]) -> Pin:
 
 
 def last_question(memory: Memory) -> Run | None:
-    if memory.pending:
-        return memory.pending.run
-    return memory.last.run if memory.last and memory.last.utterance_type != "observation" else None
+    asked = memory.last and memory.last.utterance_type != "observation" and memory.last
+    run = memory.pending.run if memory.pending else asked.run if asked else None
+    return run if run and run.plan.last.extent <= TANGLED else None
 
 
 def taking(run: Run, wanted: Any) -> Operation | None:

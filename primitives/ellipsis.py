@@ -50,7 +50,8 @@ def swap_attribute(memory: Memory, attribute: Attribute) -> Network:
     """ "And its colour?": the last question about another attribute, or that attribute of "it"."""
     run = last_question(memory)
     asking = _asking(run.plan) if run else []
-    if not run or not asking:
+    found = memory.last and memory.last.utterance_type == "exist" and len(memory.last.topic) == 1
+    if not run or not asking or (found and not memory.pending):
         if memory.last and len(memory.last.topic) > 1 and not memory.last.anchors:
             return about_topic("group", f'query-all(?found, "{attribute}")')
         return about_topic("topic", f'query(?object, "{attribute}")')

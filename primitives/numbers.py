@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hps.core.abstractions import Tally, Values
 from hps.core.objects import Objects
-from hps.core.primitive import primitive
+from hps.core.primitive import Failure, primitive
 
 
 @primitive
@@ -53,6 +53,14 @@ def subtract(number: int, other: int) -> int:
 def multiply(number: int, other: int) -> int:
     """The product."""
     return number * other
+
+
+@primitive
+def divide(number: int, other: int) -> float:
+    """The quotient, as a whole number if it is one."""
+    if not other:
+        raise Failure("There are none of the second kind to compare with.")
+    return number / other if number % other else number // other
 
 
 @primitive

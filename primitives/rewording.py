@@ -24,7 +24,7 @@ from hps.primitives.groups import prefer_group
 
 _COUNTS = ("count", "exist", "count-values", "count-pairs")
 _QUANTIFIERS = ("is-among", "all-of", "most-of", "half-of")
-_ANCHORED = ("to-any", "to-all", "to-some", "between", "given")
+_ANCHORED = ("to-any", "to-all", "to-some", "between", "given", "valued-as")
 """The steps whose second set is another phrase's."""
 
 

@@ -7,11 +7,15 @@ from collections.abc import Iterable
 
 from hps.core.abstractions import Relation, Values
 from hps.core.objects import Attribute, Objects, Value
-from hps.core.primitive import Fact, NoReferent, primitive
+from hps.core.primitive import Fact, Failure, NoReferent, primitive
 
 
 def _each_has(_: object, objects: Objects, attribute: str) -> Iterable[Fact]:
     return [(thing, attribute, thing[attribute]) for thing in objects]
+
+
+def _each_has_it(kept: Objects, _: Objects, __: Objects, attribute: str) -> Iterable[Fact]:
+    return _each_has(None, kept, attribute)
 
 
 @primitive(kind="subsymbolic", tells=_each_has)
@@ -26,6 +30,15 @@ def query_all(objects: Objects, attribute: Attribute) -> Values:
 def query_shared(objects: Objects, attribute: Attribute) -> Value | Values:
     """The value that the objects share or, if they differ, the list of their values."""
     return _one_or_all(query_all(objects, attribute))
+
+
+@primitive(kind="subsymbolic", tells=_each_has_it)
+def valued_as(objects: Objects, models: Objects, attribute: Attribute) -> Objects:
+    """ "That color": the objects that have the one value that the models have."""
+    values = query_all(models, attribute)
+    if len(values) > 1:
+        raise Failure(f"Which {attribute} do you mean: {' or '.join(values)}?")
+    return Objects([thing for thing in objects if thing[attribute] == values[0]])
 
 
 @primitive(kind="subsymbolic")

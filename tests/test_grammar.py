@@ -57,9 +57,9 @@ def test_spelling_folds_away(agent, typed):
     [
         ("How many cubes are not visible?", "only what is in the picture"),
         ("What is the weight of the teapot?", '"weight", "teapot"'),
-        ("What color color is it?", '"color is it" after "what color"'),
+        ("Is the the red is?", '"is" after "is the the red"'),
         ("How many things are left of", 'unfinished after "of"'),
-        ("Is the cube tall?", '"tall"'),
+        ("Is it a wall?", '"wall"'),
         ("How many things are in the middle?", "middle"),
         ("Is there a cube" + " left of a cube" * 30, "too many parts"),
         ("cube " * 100_000, "longer than"),

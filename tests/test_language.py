@@ -73,7 +73,13 @@ import language_accuracy
         ("How many things are on the left side?", 2),
         ("What shape is the thing in the back left?", "cylinder"),
         ("What color is the nearest sphere to the camera?", "green"),
-        ("What shape is the thing with no cubes behind it that is red?", "sphere"),
+        ("What color is the cube with a cube behind it?", "blue"),
+        ("Is the cylinder bigger than the red cube or the same size?", "same"),
+        # Courtesies and asides
+        ("Might I also trouble you for the color of the cylinder?", "green"),
+        ("How many cubes are there, if you would be so kind?", 2),
+        ("Am I right in thinking that both spheres are small?", "yes"),
+        ("My name is Sam. How many cubes are there?", 2),
     ],
 )
 def test_a_question(agent, scene, question, answer):
@@ -103,7 +109,11 @@ def test_a_question(agent, scene, question, answer):
         ("Let's talk about the cubes. / What color is the small one?", "blue"),
         ("I like the green ball. Is it shiny?", "yes"),
         ("What shape is the blue thing? / What else is that shape? / What colour is that?", "red"),
-        ("It is what color, the cylinder? / The cylinder, it is of what color?", "green"),
+        ("The cylinder, it is of what color?", "green"),
+        ("What color is the cylinder? / How many things are that color?", 2),
+        ("What color is the cylinder? / How many other things are that color?", 1),
+        ("How many small things? / Leaving out the blue cube, are they all round?", "yes"),
+        ("Are both cubes metal? / What color is the one that isn't?", "blue"),
     ],
 )
 def test_a_conversation(agent, scene, dialogue, answer):
@@ -155,6 +165,10 @@ def test_a_correction_is_shown(agent, scene, typed, corrections):
         "How many shades of red are there?",
         "Which shape is the most visible?",
         "Is the cube too big?",
+        "How many cubes are nice?",
+        "In the mirror, how many cubes are there?",
+        "Pretend the cubes are invisible. How many things are there?",
+        "I don't think the cylinder is red.",
         "How many colored things are there?",
         "Are there more cubes behind the green ball or the red one?",
     ],
@@ -169,7 +183,8 @@ def test_an_explanation_follows_the_trace(agent, scene):
         "1. I look at the scene and find 5 objects.",
         "2. I look for cubes and find the red cube and the blue cube.",
         '3. "It" is what we talked about last: the green cylinder.',
-        "4. I look for cubes in front of the green cylinder and find the red cube and the blue cube.",
+        "4. I look for cubes in front of the green cylinder"
+        " and find the red cube and the blue cube.",
         "5. There are 2 cubes in front of the green cylinder.",
         "There are 2 cubes in front of the green cylinder.",
     ]

@@ -122,3 +122,18 @@ def test_a_network_comes_back_from_networkx_with_its_edits(agent, scene):
     graph.add_node("?stray")
     with pytest.raises(hps.NetworkError, match="stray"):
         hps.Network.from_networkx(graph)
+
+
+@pytest.mark.parametrize(
+    ("first", "step", "last", "answer"),
+    [("get-context()", "union", "count(?s150)", 5), ("add(0, 0)", "add", "add(?s150, 1)", 1)],
+)
+def test_a_network_that_reuses_every_step_gets_a_short_reply(
+    agent, scene, first, step, last, answer
+):
+    steps = [f"?s{n + 1} = {step}(?s{n}, ?s{max(n - 1, 0)})" for n in range(150)]
+    chat = agent.start(scene)
+    turn = chat.run(hps.Network.parse(f"?s0 = {first}; {'; '.join(steps)}; ?result = {last}"))
+    assert turn.answer == answer
+    assert len(turn.explain()) < 50_000
+    assert chat.say("And spheres?").status == "not_understood"

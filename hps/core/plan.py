@@ -10,17 +10,22 @@ from hps.core.network import Call, Network, Variable
 from hps.core.primitive import SUPPLIED, Failure, Primitive
 from hps.core.step import Step
 
+TANGLED = 500
+"""A step of greater extent is not followed back to be put into words or rewritten."""
+
 
 class Operation:
     """A call with its primitive, and the slots of its inputs and output."""
 
-    __slots__ = ("apply", "branches", "call", "feeding", "inputs", "output", "primitive")
+    __slots__ = ("apply", "branches", "call", "extent", "feeding", "inputs", "output", "primitive")
 
     def __init__(self, call: Call, primitive: Primitive, inputs: list[int], output: int) -> None:
         self.call, self.primitive, self.inputs, self.output = call, primitive, inputs, output
         self.branches = primitive.branches
         self.feeding: list[Operation] = []
         """The operations that give its inputs."""
+        self.extent = 1
+        """How many steps lead up to it, counting each as often as it is used."""
         self.apply = _applier(primitive, inputs)
 
 
@@ -56,6 +61,7 @@ class Plan:
             slots[call.output] = output = self._slot(None)
             operation = Operation(call, primitives[call.primitive], inputs, output)
             operation.feeding = [self.binders[slot] for slot in inputs if slot in self.binders]
+            operation.extent += sum(source.extent for source in operation.feeding)
             self.binders[output] = operation
             self.operations.append(operation)
         self.last = self.operations[-1]

@@ -99,9 +99,9 @@ class Conversation(Drawable):
         try:
             if not self._readings:
                 raise NotUnderstood(f"Ask about the picture, in at most {LONGEST:,} characters.")
-            network, corrections = self.agent.grammar.read(utterance)
+            network, corrections, aside = self.agent.grammar.read(utterance)
             turn = self._take(network, utterance)
-            turn.corrections = corrections
+            turn.corrections, turn.aside = corrections, aside
         except NotUnderstood as error:
             turn = free_form_turn(self, utterance, candidates) or Turn(
                 utterance, Status.NOT_UNDERSTOOD, None, 0.0, None, str(error)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hps.core.objects import Object, Objects
-from hps.core.plan import Operation, Run
+from hps.core.plan import TANGLED, Operation, Run
 from hps.core.schema import PLACES, SIDES
 from hps.dialogue.naming import ENDS, indefinite, name, names, noun_phrase
 
@@ -30,6 +30,8 @@ class Phrase:
 
 def describe(run: Run, source: Operation, plural: bool, stop: Operation | None = None) -> str:
     """The set that a step gives. What the step `stop` and those before it say is left out."""
+    if source.extent > TANGLED:
+        return "such things" if plural else "such thing"
     phrase = Phrase()
     operation: Operation | None = source
     while operation and operation is not stop:
@@ -52,7 +54,7 @@ def predicate(run: Run, source: Operation, stop: Operation | None, plural: bool 
     """The same as something that objects are: "red", "a cube", "left of the ball"."""
     if source.primitive.name == "alone" or source.primitive.name in RECALLED:
         return names(run.values[source.output] or ())
-    if source.primitive.name == "union":
+    if source.primitive.name == "union" and source.extent <= TANGLED:
         return " or ".join(
             predicate(run, each, stop, plural) for each in run.plan.sources(source, Objects)
         )
@@ -108,6 +110,8 @@ def _add(run: Run, operation: Operation, phrase: Phrase, plural: bool) -> None:
         case "filter":
             if phrase.values.setdefault(given[1], given[2]) != given[2]:
                 after(f"{that} also {given[2]}")
+        case "valued-as" if given[1]:
+            phrase.values[given[2]] = given[1][0][given[2]]
         case "unheard-of":
             phrase.values[run.values[0].world.noun] = given[1]
         case "relate" | "next-in":
@@ -130,6 +134,8 @@ def _add(run: Run, operation: Operation, phrase: Phrase, plural: bool) -> None:
                 if given[1]
                 else f"{that} {predicate(run, sources[1], None, plural)}"
             )
+        case "exclude" if sources[1].primitive.name in RECALLED:
+            after(f"other than {names(given[1] or ())}")
         case "exclude":
             after(f"{that} not {predicate(run, sources[1], sources[0], plural)}")
         case "extreme":

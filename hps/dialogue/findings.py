@@ -6,11 +6,11 @@ from typing import Any
 
 from hps.core.abstractions import Tally
 from hps.core.objects import Objects
-from hps.core.plan import Operation, Run
+from hps.core.plan import TANGLED, Operation, Run
 from hps.dialogue.describing import RECALLED, anchors, describe, predicate, quantity
 from hps.dialogue.naming import MOST_NAMED, listing, name, names
 
-ARITHMETIC = {"add": "plus", "subtract": "minus", "multiply": "times"}
+ARITHMETIC = {"add": "plus", "subtract": "minus", "multiply": "times", "divide": "over"}
 
 
 def finding(run: Run, operation: Operation) -> str:
@@ -19,6 +19,8 @@ def finding(run: Run, operation: Operation) -> str:
     sources: list[Any] = [run.plan.binders.get(slot) for slot in operation.inputs]
     output = run.values[operation.output]
     match kind := operation.primitive.name:
+        case _ if operation.extent > TANGLED:
+            return ""
         case "count" if (
             sources[0].primitive.name in RECALLED and 0 < output == len(given[0]) <= MOST_NAMED
         ):
@@ -45,7 +47,7 @@ def finding(run: Run, operation: Operation) -> str:
             return f"{anchors(run, sources[0])} are {degree[output]}{words}"
         case "negate" | "conjoin" | "equal" | "greater-than" | "less-than" | "within" | "is-even":
             return _together([finding(run, source) for source in sources if source])
-        case "add" | "subtract" | "multiply" | "difference" | "surplus":
+        case "add" | "subtract" | "multiply" | "divide" | "difference" | "surplus":
             counts = _together([finding(run, source) for source in sources if source])
             sum_ = (
                 f"{given[0]} {ARITHMETIC[kind]} {given[1]} is {output}"

@@ -33,7 +33,7 @@ def success(outcomes: Sequence[Outcome]) -> str:
         case "in-common":
             return sentence(f"{names(inputs[0])} have {said if answer else 'nothing'} in common")
     if found := finding(run, last):
-        leads = answer in ("yes", "no") or not isinstance(answer, int)
+        leads = answer in ("yes", "no") or not isinstance(answer, int | float)
         return sentence(
             f"{said}{',' if answer in ('yes', 'no') else ':'} {found}" if leads else found
         )

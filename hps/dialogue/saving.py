@@ -102,6 +102,7 @@ def _turn_data(turn: Turn, revealed: object) -> dict[str, Any]:
         "backend": turn.backend,
         "network": turn.network and str(turn.network).splitlines(),
         "corrections": turn.corrections,
+        "aside": turn.aside,
         "focus": turn.focus and turn.focus._asdict(),
         "revealed": revealed,
     }
@@ -118,5 +119,5 @@ def _turn_from(data: Mapping[str, Any]) -> Turn:
     )
     turn.corrections = tuple((str(typed), str(meant)) for typed, meant in data["corrections"])
     turn.focus = data["focus"] and Focus(**data["focus"])
-    turn.text = text
+    turn.text, turn.aside = text, str(data["aside"])
     return turn

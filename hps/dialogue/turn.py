@@ -43,13 +43,16 @@ class Turn(Drawable):
     picture: Picture | None = None
     corrections: tuple[tuple[str, str], ...] = ()
     """Each misspelt word, with what it was read as."""
+    aside: str = ""
+    """Any sentence that was passed over, as being about something else."""
 
     @cached_property
     def text(self) -> str:
         """The reply as a sentence."""
         reply = self._reply if isinstance(self._reply, str) else self._reply()
         read = ", ".join(f'"{typed}" as "{meant}"' for typed, meant in self.corrections)
-        return f"{reply} (I read {read}.)" if read else reply
+        reply += f" (I read {read}.)" if read else ""
+        return f'{reply} (I passed over "{self.aside}".)' if self.aside else reply
 
     def explain(self) -> str:
         """The reasoning in plain words: a line for each step that bears on it, then the reply."""

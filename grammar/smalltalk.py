@@ -1,0 +1,81 @@
+"""Finding the courtesies and small talk around a question, however they are worded."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from functools import cache
+from importlib.resources import files
+from itertools import takewhile
+
+from hps.grammar.words import Words
+
+STOPS = frozenset(".?")
+BREAKS = STOPS | {",", "-"}
+ASKING = frozenset(["what", "which", "how", "if", "whether"])
+BINDING = frozenset(
+    "the those these if when unless without except from in on under above behind only what which how".split()  # noqa: SIM905
+)
+"""Words by which a clause with nothing else of the scene in it may still bear on the question."""
+AFTER_FRAME = frozenset(["me", "us", "you", "that", "to", "for", "about", "in", "out"])
+
+
+@cache
+def _classes() -> dict[str, frozenset[str]]:
+    text = files(__package__).joinpath("social.txt").read_text(encoding="utf-8")
+    listed = (entry.split(": ") for entry in text.split("\n\n")[1:])
+    return {name: frozenset(words.split()) for name, words in listed}
+
+
+@cache
+def social_words() -> frozenset[str]:
+    return frozenset().union(*_classes().values())
+
+
+def courtesies(words: Words) -> Iterator[tuple[int, int]]:
+    """The start and end of each stretch that is only between the speakers: a whole clause
+    ("if you would be so kind"), or the start of one ("might I also ask")."""
+    classes, social = _classes(), social_words()
+    for start, end in _stretches(words, BREAKS):
+        personal = [at for at in range(start, end) if words[at] in classes["speakers"]]
+        plain = next((at for at in range(start, end) if words[at] not in social), end)
+        clause = words[start:end]
+        if plain == end and (personal or not classes["courtesies"].isdisjoint(clause)):
+            yield start, end
+        framed = False
+        for at in range(start, min(plain, end - 1)):
+            framed = words[at] in classes["frames"] or (framed and words[at] in AFTER_FRAME)
+            framed = framed or (words[at] in ("to", "like") and at > start + 2)
+            denied = not classes["negatives"].isdisjoint(words[start : at + 1])
+            addressed = personal and personal[0] <= at
+            if (framed and addressed and (not denied or words[at + 1] in ASKING)) or classes[
+                "courtesies"
+            ].issuperset(words[start : at + 1]):
+                yield start, at + 1
+        for at in range(start + 1, end):
+            opens = words[at] in ("if", "please", "thanks", "thank", "do", "for")
+            if opens and social.issuperset(words[at:end]) and personal and personal[-1] > at:
+                yield at, end
+
+
+def asides(words: Words, content: Collection[str]) -> Iterator[tuple[int, int]]:
+    """Each sentence or opening clause that asks nothing, points at nothing, sets no condition and
+    has none of the `content` words."""
+    for start, end in _stretches(words, BREAKS):
+        sentence = set(words[start:end])
+        later = takewhile(lambda word: word not in STOPS, words[end:])
+        before = takewhile(lambda word: word not in STOPS, reversed(words[:start]))
+        opens = all(word not in content for word in before)
+        closed = opens and (
+            words[end : end + 1] == (".",) or any(word in content for word in later)
+        )
+        if closed and sentence.isdisjoint(content) and sentence.isdisjoint(BINDING):
+            yield start, end
+
+
+def _stretches(words: Words, marks: frozenset[str]) -> Iterator[tuple[int, int]]:
+    start = 0
+    for at, word in enumerate((*words, ".")):
+        if word in marks:
+            if at > start:
+                yield start, at
+            start = at + 1
