@@ -40,12 +40,13 @@ class Existence:
         sought = self.sought
         if sought.bound and sought.bound.loose and sought.bound.least < sought.bound.most:
             return call("count", sought.objects())  # "are there nine or ten"
-        return self._truth()
+        return self.truth
 
-    def _truth(self) -> Term:
+    @property
+    def truth(self) -> Term:
         sought = self.sought
         if sought.parts and sought.determiner != "any":
-            return _conjoined([Existence(part)._truth() for part in sought.parts])
+            return _conjoined([Existence(part).truth for part in sought.parts])
         if sought.determiner in ("every", "most", "half"):
             raise NotUnderstood('I can tell whether there are any, or "how many" there are.')
         if (
@@ -68,7 +69,7 @@ class Existence:
             or (sought.bound and not exact)
             or sought.determiner in ("every", "most", "half")
         ):
-            return call("insist", sought.objects(), self._truth())
+            return call("insist", sought.objects(), self.truth)
         if sought.bound or sought.determiner == "no":
             return call("exactly", sought.objects(), sought.bound.least if sought.bound else 0)
         if sought.plural:
@@ -100,7 +101,7 @@ class Predication:
                 return chosen_by("most-numerous", subject.members(), predicate.parts)
             if subject.definite:
                 return self._which(predicate.parts)
-        return self._truth()
+        return self.truth
 
     def _which(self, options: Sequence[Modifier]) -> Term:
         """ "Is it red or blue?" asks for its color, even if that is neither."""
@@ -112,7 +113,8 @@ class Predication:
             return call("query-shared", subject.members(), *attributes)
         return chosen_by("borne-out", subject.members(), options)
 
-    def _truth(self) -> Term:
+    @property
+    def truth(self) -> Term:
         subject, predicate = self.subject, self.predicate
         if subject.single:
             if isinstance(predicate, Among) and predicate.group.only and not predicate.group.plural:
@@ -122,7 +124,7 @@ class Predication:
         if not (subject.definite or subject.determiner in ("every", "most", "half")):
             if isinstance(predicate, Ranked) and not predicate.comparative:  # of all, not of these
                 predicate = Among(Description("the", modifiers=(predicate,)))
-            return Existence(subject.modified(predicate))._truth()
+            return Existence(subject.modified(predicate)).truth
         if subject.determiner not in ("most", "half") and (
             truth := self._mutually(members, predicate)
         ):
@@ -142,7 +144,7 @@ class Predication:
         if isinstance(predicate, Not) and (truth := self._mutually(members, predicate.denied)):
             return call("negate", truth)
         if isinstance(predicate, Both) and any(isinstance(p, Mutual) for p in predicate.parts):
-            return _conjoined([Predication(self.subject, p)._truth() for p in predicate.parts])
+            return _conjoined([Predication(self.subject, p).truth for p in predicate.parts])
         if not isinstance(predicate, Mutual):
             return None
         relation = predicate.likeness.relation
@@ -174,7 +176,7 @@ class Predication:
         if subject.single and not (isinstance(self.predicate, Among) and self.predicate.group.only):
             return call("alone", call("confirm", subject.one(stated=True), self._holders(True)))
         if subject.definite or subject.determiner in ("every", "most", "half"):
-            return call("insist", subject.members(), self._truth())
+            return call("insist", subject.members(), self.truth)
         return Existence(subject.modified(self.predicate)).stated()
 
     def introduced(self) -> list[Term]:

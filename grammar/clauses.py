@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hps.core.errors import NotUnderstood
 from hps.grammar.chart import Unlikely, unwrapped
 from hps.grammar.claims import Claim, Clause, Existence, Predication
 from hps.grammar.comparisons import ONE_ANOTHER, Attributes
-from hps.grammar.descriptions import GROUP, PRONOUN, Bound, Description, Modifier
+from hps.grammar.descriptions import GROUP, PRONOUN, Bound, Description, Modifier, Scope
 from hps.grammar.modifiers import Among, Either, Has, Not
 from hps.grammar.places import Meaning
 from hps.grammar.predicates import Predicates
@@ -59,6 +59,13 @@ class Clauses(Predicates):
     def locating(self, place: Modifier, sought: Description) -> Clause:
         return Existence(sought.modified(place))
 
+    def every_value(self, attribute: str) -> Clause:
+        kinds = len(self.world.schema[attribute])
+        return Claim(call("equal", call("count-values", CONTEXT, attribute), kinds))
+
+    def all_values(self, number: int, attribute: str) -> Clause | None:
+        return self.every_value(attribute) if number == len(self.world.schema[attribute]) else None
+
     def repeating(self, attributes: Attributes) -> Unlikely:
         alike = unwrapped(self.like(attributes, ONE_ANOTHER))
         return Unlikely(Existence(Description(plural=True).modified(alike)), 0.1)
@@ -98,6 +105,24 @@ class Clauses(Predicates):
                 return None
             cost += 1
         return Unlikely(Predication(subject, predicate), cost)
+
+    def both_claims(self, *parts: Any) -> Unlikely | None:
+        claims = [unwrapped(self.predicating(*each)) for each in (parts[:3], parts[3:])]
+        if not all(claims) or parts[3].determiner == "bare":
+            return None
+        second = claims[1].truth
+        if parts[0].single and parts[0] != PRONOUN:
+            second = second.replacing(IT, parts[0].one())
+        return Unlikely(Claim(call("conjoin", claims[0].truth, second), parts[0].objects()), 0.4)
+
+    def or_is_it(self, subject: Description, first: Modifier, second: Modifier) -> Clause | None:
+        return Predication(subject, Either((first, second))) if subject.single else None
+
+    def all_but_one(self, subject: Description, predicate: Modifier) -> Unlikely | None:
+        if not subject.plural and subject.determiner != "every":
+            return None
+        exception = Not(predicate).narrow(subject.members(), Scope(mutual=True))
+        return Unlikely(Claim(call("equal", call("count", exception), 1), exception), -0.5)
 
     def possessing(self, subject: Description, possession: Modifier) -> Clause | Unlikely | None:
         return self.predicating(subject, None, possession)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 from hps.grammar.chart import Unlikely, unwrapped
 from hps.grammar.descriptions import GROUP, PRONOUN, Bound, Description, Modifier
@@ -127,10 +128,19 @@ class Comparisons(Places):
         unlike = [replace(m, differs=True) if isinstance(m, Mutual) else Not(m) for m in each]
         return unlike[0] if len(unlike) == 1 else Both(tuple(unlike))
 
+    def unlike_in(self, anchor: Description, attributes: Attributes) -> Meaning:
+        return self.unlike(attributes, anchor)
+
+    def matching_another(self) -> Meaning:
+        return Unlikely(self.identical_to(ONE_ANOTHER), 0.5)
+
     def unique_in(self, attributes: Attributes | str) -> Meaning:
         return self.unlike(
             (attributes,) if isinstance(attributes, str) else attributes, ONE_ANOTHER
         )
+
+    def alone_in(self, *parts: Any) -> Meaning:
+        return None if any(parts[:-1]) else Unlikely(self.unique_in(parts[-1]), -0.5)
 
     def only_of_its(self, attribute: str) -> Meaning:
         return Unlikely(self.unique_in(attribute), -2)

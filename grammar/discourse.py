@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from hps.core.errors import NotUnderstood
 from hps.grammar.chart import Unlikely
-from hps.grammar.claims import Clause, Existence, Predication
-from hps.grammar.descriptions import UNBOUNDED, Bound, Description
+from hps.grammar.claims import Claim, Clause, Existence, Predication
+from hps.grammar.descriptions import UNBOUNDED, Bound, Description, Scope
 from hps.grammar.fragments import Fragments
-from hps.grammar.modifiers import Not
+from hps.grammar.modifiers import Not, Related
 from hps.grammar.numbers import LAST_RESULT
 from hps.grammar.terms import CONTEXT, IT, THEM, TOPIC, Term, call
 
@@ -55,8 +55,11 @@ class Discourse(Fragments):
 
     def run_on(self, setting: Setting, move: Term) -> Unlikely | None:
         """With no mark between them, two parts are less likely than one."""
-        staged = setting.stage(move)
+        staged = setting.stage(move) if move.primitive != "observe" else None
         return Unlikely(staged, 0.6) if staged else None
+
+    def remarked_on(self, question: Term, liked: Description) -> Term | None:
+        return question if liked.determiner == "bare" else None
 
     def lone_setting(self, setting: Setting) -> Unlikely | None:
         return setting.alone and Unlikely(setting.alone, 2.5)
@@ -65,8 +68,14 @@ class Discourse(Fragments):
         """A statement is checked, and pronouns in the question after it refer to its objects."""
 
         def stage(move: Term) -> Term | None:
-            found = clause.stated()
+            found = _partner(clause) or clause.stated()
             bound = _pointing(move, found)
+            if bound == move:  # "the other one", "the one that isn't"
+                rest = ("get-others", "get-verdict")
+                names_one = isinstance(clause, Claim) or _partner(clause)
+                bound = move.rewritten(
+                    lambda t: found if names_one and t.primitive in rest else None
+                )
             if bound == move and not _continues(move):
                 return move.replacing(CONTEXT, call("given", CONTEXT, found))
             return bound if bound != move else None
@@ -74,14 +83,16 @@ class Discourse(Fragments):
         return Setting(stage)
 
     def attending(self, topic: Description) -> Setting | None:
-        if topic.determiner in ("no", "any", "most", "half") or (
-            topic.head == "none" and not topic.definite
-        ):
+        if topic.determiner in ("no", "any", "most", "half"):
             return None
+        if topic.head == "none" and not topic.definite:  # ooh, shiny!
+            if not topic.features or topic.modifiers:
+                return None
+            topic = replace(topic, head="noun", plural=True)
         found = (
             Existence(topic).stated() if not (topic.definite or topic.plural) else topic.members()
         )
-        return Setting(lambda move: _restricted(move, found, topic.plural), call("observe", found))
+        return Setting(lambda move: _restricted(move, found, False), call("observe", found))
 
     def restricting(self, group: Description) -> Setting | None:
         if not group.plural or group.determiner in ("no", "any", "most", "half"):
@@ -160,6 +171,20 @@ class Discourse(Fragments):
         return Setting(stage)
 
 
+def _partner(clause: Clause) -> Term | None:
+    """After "the cube has the same color as another thing", talk turns to that other thing."""
+    match clause:
+        case Predication(subject, Related(relation, Description("a", other=True) as anchor)) if (
+            subject.single
+        ):
+            others = Related(call("converse", relation), subject)
+            return call(
+                "alone",
+                call("some", others.narrow(replace(anchor, other=False).objects(), Scope())),
+            )
+    return None
+
+
 def _pointing(move: Term, found: Term) -> Term:
     """A move whose pronouns refer to the objects `found`."""
     single = found.inputs[0] if found.primitive == "alone" else None
@@ -202,14 +227,14 @@ def _pointing(move: Term, found: Term) -> Term:
     return move.rewritten(change)
 
 
-def _restricted(move: Term, found: Term, plural: bool) -> Term | None:
-    """A move about the objects `found`: by its pronouns or, if it has none, as a whole."""
+def _restricted(move: Term, found: Term, wholly: bool) -> Term | None:
+    """A move about the objects `found`: by its pronouns or, if it has none, perhaps `wholly`."""
     bound = _pointing(move, found)
     if bound != move:
         return bound
     if _continues(move):
         return None
-    return move.replacing(CONTEXT, found if plural else call("given", CONTEXT, found))
+    return move.replacing(CONTEXT, found if wholly else call("given", CONTEXT, found))
 
 
 def _continues(move: Term) -> bool:

@@ -8,8 +8,8 @@ from hps.grammar.chart import Unlikely, unwrapped
 from hps.grammar.claims import Existence, Predication
 from hps.grammar.clauses import Property
 from hps.grammar.comparisons import Attributes
-from hps.grammar.descriptions import GROUP, PRONOUN, Description, Modifier, Scope
-from hps.grammar.modifiers import Either
+from hps.grammar.descriptions import GROUP, PRONOUN, Description, Feature, Modifier, Scope
+from hps.grammar.modifiers import Either, Has
 from hps.grammar.numbers import LAST_RESULT
 from hps.grammar.questions import Meant, Questions
 from hps.grammar.terms import CONTEXT, MEMORY, Term, call
@@ -20,7 +20,7 @@ CANDIDATES = call("get-candidates", CONTEXT, MEMORY)
 class Fragments(Questions):
     def other_attribute(self, named: Attributes | str) -> Meant:
         attributes = Attributes.of(named)
-        if attributes[1:]:
+        if attributes[1:] or attributes.plural:
             return self.query(Property(attributes, GROUP if attributes.plural else PRONOUN))
         return call("swap-attribute", MEMORY, attributes[0])
 
@@ -55,12 +55,17 @@ class Fragments(Questions):
             case Description("bare", (), (Either(options),), head="none"):  # big or small?
                 attributes = {attribute for each in options for attribute, _ in each.features()}
                 return self.other_attribute(*attributes) if len(attributes) == 1 else None
+            case Description("any", parts=(_, *_)) if not any(
+                p.definite or p.plural for p in thing.parts
+            ):
+                attributes = {attribute for part in thing.parts for attribute in part.given}
+                return self.other_attribute(*attributes) if len(attributes) == 1 else None
             case Description("bare" | "a" | "the", (_, *_), (), other=False, number=0) if (
                 thing.among == CONTEXT and not thing.single
             ):
                 return Unlikely(_other_kind(thing), -0.5)
-            case Description("bare", plural=False, head="one" | "none") if (
-                thing.other or thing.modifiers
+            case Description("bare", plural=False) if thing.other or (
+                thing.head != "noun" and thing.modifiers
             ):
                 return self.other_object(replace(thing, determiner="the"))
         if thing.definite or (thing.determiner == "every" and not thing.features):
@@ -85,6 +90,12 @@ class Fragments(Questions):
             return None
         clause = self.predicating(subject, floating, complement)
         return Unlikely(unwrapped(clause).asked(), -0.2) if clause else None
+
+    def of_it_unspoken(self, quality: Modifier) -> Term:
+        return Predication(PRONOUN, quality).asked()
+
+    def both_so(self, feature: Feature | None) -> Term | None:
+        return Predication(self.both_of_them(), Has((feature,))).asked() if feature else None
 
     def terse_of_it(self, comparison: Modifier) -> Meant:
         return Predication(PRONOUN, comparison).asked() if any(comparison.anchors()) else None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -103,14 +103,12 @@ class Lexicon:
     def vocabulary(self) -> set[str]:
         return {word for words in self._readings for word in words} | set(self.variants)
 
-    @property
-    def content(self) -> set[str]:
-        """The words that are about the scene."""
-        kinds = set(CLASSES) - {"NUMBER", "ORDINAL", "DIRECTION"} | {"ONES", "THEM"}
+    def words_for(self, terminals: Collection[str]) -> set[str]:
+        """The single words that may stand for any of these terminals."""
         single = (
             (w[0], r) for w, readings in self._readings.items() if not w[1:] for r in readings
         )
-        return {word for word, reading in single if any(s.terminal in kinds for s in reading)}
+        return {word for word, reading in single if any(s.terminal in terminals for s in reading)}
 
     def longest(self, words: Words) -> list[Span] | None:
         """The longest phrase at each place in turn, or None if some word begins none."""

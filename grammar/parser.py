@@ -11,7 +11,7 @@ from hps.core.network import Network
 from hps.core.world import World
 from hps.grammar.chart import Chart, Rules
 from hps.grammar.lattice import GUARDS, guarded, lattice
-from hps.grammar.lexicon import FILLER, Lexicon, Span
+from hps.grammar.lexicon import CLASSES, FILLER, Lexicon, Span
 from hps.grammar.rules import (
     Construction,
     NeedsWords,
@@ -20,7 +20,7 @@ from hps.grammar.rules import (
     refuse_blanks,
     rules_of,
 )
-from hps.grammar.smalltalk import STOPS, asides, courtesies, social_words
+from hps.grammar.smalltalk import STOPS, asides, courtesies, similes, social_words
 from hps.grammar.spelling import Speller, spellings
 from hps.grammar.terms import Term, flatten
 from hps.grammar.words import Words, split
@@ -82,11 +82,9 @@ class Grammar:
         try:
             return self._respelt(typed)
         except NotUnderstood:
-            aside = {
-                at
-                for span in asides(self.lexicon.usual(typed), self._content)
-                for at in range(*span)
-            }
+            words = self.lexicon.usual(typed)
+            spans = [*asides(words, self._content), *similes(words, self._content, self._values)]
+            aside = {at for span in spans for at in range(*span)}
             rest = [word for at, word in enumerate(typed) if at not in aside]
             if not aside or STOPS.issuperset(rest):
                 raise
@@ -170,7 +168,14 @@ class Grammar:
 
     @cached_property
     def _content(self) -> set[str]:
-        return self.lexicon.content
+        """The words that are about the scene."""
+        return self.lexicon.words_for(
+            {*CLASSES, "ONES", "THEM"} - {"NUMBER", "ORDINAL", "DIRECTION"}
+        )
+
+    @cached_property
+    def _values(self) -> set[str]:
+        return self.lexicon.words_for({"VALUE"})
 
     @cached_property
     def _speller(self) -> Speller:

@@ -9,7 +9,7 @@ from hps.grammar.claims import Clause
 from hps.grammar.clauses import Property
 from hps.grammar.comparisons import ONE_ANOTHER, Attributes
 from hps.grammar.descriptions import UNBOUNDED, Bound, Description, Modifier, Scope
-from hps.grammar.modifiers import Among, Mutual, Related
+from hps.grammar.modifiers import Among, Either, Mutual, Related
 from hps.grammar.numbers import Frequency, Numbers
 from hps.grammar.terms import CONTEXT, Term, call
 
@@ -24,6 +24,16 @@ class Questions(Numbers):
 
     def any_at_all(self, nominal: Description) -> Term | None:
         return None if nominal.number else call("exist", nominal.objects())
+
+    def with_options(self, question: Term, options: Modifier) -> Meant:
+        """Options that are values of the attribute asked for add nothing."""
+        offered = (
+            {a for part in options.parts for a, _ in part.features()}
+            if isinstance(options, Either)
+            else None
+        )
+        fits = question.primitive.startswith("query") and offered == {question.inputs[-1]}
+        return Unlikely(question, -0.5) if fits else None
 
     def any_more(self, nominal: Description) -> Term | None:
         return self.any_at_all(replace(nominal, other=True))
@@ -139,7 +149,17 @@ class Questions(Numbers):
         return Unlikely(self.which_of(options, unwrapped(measure)), -0.5)
 
     def which_of(self, group: Description, predicate: Modifier) -> Meant:
-        return self._identified(group.members(), predicate, False) if group.plural else None
+        if not group.plural:
+            return None
+        meant = self._identified(group.members(), predicate, False)
+        for attribute in reversed(
+            group.parts[0].given if group.parts else {}
+        ):  # answer in the options' terms
+            if len({part.given.get(attribute) for part in group.parts} - {None}) == len(
+                group.parts
+            ):
+                return call("query-shared", meant.inputs[0], attribute)
+        return meant
 
     def which_of_these(self, predicate: Modifier, series: Description) -> Meant:
         return self.which_of(series, predicate) if series.determiner == "any" else None
@@ -255,6 +275,12 @@ class Questions(Numbers):
 
     def most_often(self, extent: str, asked: ValuesAsked) -> Meant:
         return self.occurring(asked, self.extremely(extent))
+
+    def borne_by(self, attribute: str, bound: Bound, nominal: Description) -> Meant:
+        return self.occurring((nominal, attribute), self.so_often(bound))
+
+    def lacking(self, asked: ValuesAsked) -> Meant:
+        return Unlikely(call("query-absent", asked[0].objects(), asked[1]), -0.1)
 
     def most_had(self, attribute: str, extent: str, nominal: Description | None) -> Meant:
         return self.most_often(extent, (nominal or Description(plural=True), attribute))

@@ -12,8 +12,12 @@ from hps.grammar.words import Words
 STOPS = frozenset(".?")
 BREAKS = STOPS | {",", "-"}
 ASKING = frozenset(["what", "which", "how", "if", "whether"])
+POINTING = frozenset(["it", "that", "this", "one", "other"])
 BINDING = frozenset(
-    "the those these if when unless without except from in on under above behind only what which how".split()  # noqa: SIM905
+    [
+        *("the", "those", "these", "what", "which", "how", "if", "when", "unless", "only"),
+        *("without", "except", "from", "in", "on", "under", "above", "behind"),
+    ]
 )
 """Words by which a clause with nothing else of the scene in it may still bear on the question."""
 AFTER_FRAME = frozenset(["me", "us", "you", "that", "to", "for", "about", "in", "out"])
@@ -39,7 +43,7 @@ def courtesies(words: Words) -> Iterator[tuple[int, int]]:
         personal = [at for at in range(start, end) if words[at] in classes["speakers"]]
         plain = next((at for at in range(start, end) if words[at] not in social), end)
         clause = words[start:end]
-        if plain == end and (personal or not classes["courtesies"].isdisjoint(clause)):
+        if plain == end and (personal or clause[0] == "if" or set(clause) & classes["courtesies"]):
             yield start, end
         framed = False
         for at in range(start, min(plain, end - 1)):
@@ -70,6 +74,17 @@ def asides(words: Words, content: Collection[str]) -> Iterator[tuple[int, int]]:
         )
         if closed and sentence.isdisjoint(content) and sentence.isdisjoint(BINDING):
             yield start, end
+
+
+def similes(
+    words: Words, content: Collection[str], values: Collection[str]
+) -> Iterator[tuple[int, int]]:
+    """The end of "is it brown like chocolate?"."""
+    for start, end in _stretches(words, BREAKS):
+        for at in range(max(start + 1, end - 4), end - 1):
+            unseen = all(word not in content and word not in POINTING for word in words[at:end])
+            if words[at] == "like" and words[at - 1] in values and unseen:
+                yield at, end
 
 
 def _stretches(words: Words, marks: frozenset[str]) -> Iterator[tuple[int, int]]:

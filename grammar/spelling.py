@@ -31,6 +31,7 @@ CONFUSIONS = {
     "that": "than",
     "may": "many",
     "there": "their",
+    "their": "there",
     "an": "and",
     "in": "is",
     "of": "is",
@@ -81,7 +82,11 @@ def spellings(typed: Sequence[str], guesses: Mapping[str, Sequence[str]]) -> Ite
     ]
     yield from spelt
     last = max((at for at, word in enumerate(typed) if word.isalnum()), default=0)
-    confused = [at for at, word in enumerate(spelt[0]) if word in CONFUSIONS and 0 < at < last]
+    confused = [
+        at
+        for at, word in enumerate(spelt[0])
+        if word in CONFUSIONS and 0 < at < last + (word == "their")
+    ]
     for at in confused[-MOST_SPELLINGS:]:
         yield [*spelt[0][:at], CONFUSIONS[spelt[0][at]], *spelt[0][at + 1 :]]
 

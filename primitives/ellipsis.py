@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from hps.core.network import Call, Network
+from hps.core.network import Call, Network, Variable
 from hps.core.objects import Attribute, Direction, Object, Objects, Value
 from hps.core.plan import Operation, Plan, Run
 from hps.core.primitive import Failure, NoReferent, primitive
@@ -68,7 +68,16 @@ def swap_direction(memory: Memory, direction: Direction) -> Network:
 
 @primitive
 def swap_place(memory: Memory, anchor: Object, direction: Direction) -> Network:
-    """ "And behind the cube?": the last question in a direction from another object."""
+    """ "And behind the cube?": the last question in a direction from another object.
+
+    If that had no direction, this asks whether "it" lies there.
+    """
+    if not (asked := last_question(memory)) or not taking(asked, Direction):
+        whether = about_topic("topic", "is-among(?object, ?context)")
+        (result, _, (it, context)), there = whether.calls[-1], Variable("there")
+        relate = Call(there, "relate", (context, Variable("anchor"), direction))
+        pinned = Pin.of(Variable("anchor"), True, [anchor])
+        return edited(whether, (pinned,), relate, Call(result, "is-among", (it, there)))
     run, relating, pins = _relating(memory)
     if not (anchors := run.plan.sources(relating, Object)):
         raise Failure("That continues a question about an object's side, and the last was not one.")

@@ -73,7 +73,20 @@ def prefer_group(objects: Objects, memory: Memory) -> Objects:
     for group, _ in _open_groups(memory):
         if members := Objects([thing for thing in objects if thing in group]):
             return members
-    return objects
+    return _contrasting(objects, memory) or objects
+
+
+def _contrasting(objects: Objects, memory: Memory) -> Objects:
+    """After "the large sphere", "the small one" is a sphere."""
+    if not memory.last or len(memory.last.topic) != 1 or len(objects) < 2:
+        return Objects()
+    (last,), steps = memory.last.topic, memory.last.network
+    noun = last.scene.world.noun
+    named = {str(call.inputs[1]) for call in steps if call.primitive == "filter"}
+    shared = {
+        a for a in named - {noun} if {thing[a] for thing in objects} == {objects[0][a]} != {last[a]}
+    }
+    return Objects([o for o in objects if shared and noun in named and o[noun] == last[noun]])
 
 
 @primitive

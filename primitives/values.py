@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from hps.core.abstractions import Relation, Values
 from hps.core.objects import Attribute, Objects, Value
 from hps.core.primitive import Fact, Failure, NoReferent, primitive
+from hps.core.scene import Scene
 
 
 def _each_has(_: object, objects: Objects, attribute: str) -> Iterable[Fact]:
@@ -53,6 +54,13 @@ def identify(objects: Objects, rivals: Objects) -> Value | Values:
     if not others:  # then they are told from one another
         telling = (a for a in order if len({thing[a] for thing in objects}) == len(objects))
     return query_shared(objects, next(telling, order[0]))
+
+
+@primitive(kind="subsymbolic")
+def query_absent(objects: Objects, attribute: Attribute, *, scene: Scene) -> Value | Values:
+    """The value of an attribute that none of the objects has, the list of them, or "none"."""
+    present = {thing[attribute] for thing in objects}
+    return _one_or_all(Values([v for v in scene.schema[attribute] if v not in present] or ["none"]))
 
 
 @primitive(kind="subsymbolic")

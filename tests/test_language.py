@@ -75,10 +75,19 @@ import language_accuracy
         ("What color is the nearest sphere to the camera?", "green"),
         ("What color is the cube with a cube behind it?", "blue"),
         ("Is the cylinder bigger than the red cube or the same size?", "same"),
+        ("Is every cube small and every sphere small?", "no"),
+        ("Is the cylinder matte or is it shiny?", "rubber"),
+        ("All but one of the small things are round. What color is the one that isn't?", "blue"),
+        ("The cylinder has the same color as another thing. What shape is that thing?", "sphere"),
+        ("Which shape of the small things is missing?", "cylinder"),
+        ("Which size appears on more than two things?", "small"),
         # Courtesies and asides
+        ("Is the cylinder green like a frog?", "yes"),
         ("Might I also trouble you for the color of the cylinder?", "green"),
         ("How many cubes are there, if you would be so kind?", 2),
         ("Am I right in thinking that both spheres are small?", "yes"),
+        ("So many cubes! How many spheres are there?", 2),
+        ("Ooh, shiny! Is everything shiny?", "no"),
         ("My name is Sam. How many cubes are there?", 2),
     ],
 )
@@ -113,6 +122,8 @@ def test_a_question(agent, scene, question, answer):
         ("What color is the cylinder? / How many things are that color?", 2),
         ("What color is the cylinder? / How many other things are that color?", 1),
         ("How many small things? / Leaving out the blue cube, are they all round?", "yes"),
+        ("What color is the large cube? / And the small one?", "blue"),
+        ("What color is the cylinder? / Left of the blue cube?", "yes"),
         ("Are both cubes metal? / What color is the one that isn't?", "blue"),
     ],
 )

@@ -28,6 +28,11 @@ def success(outcomes: Sequence[Outcome]) -> str:
             return sentence(_having(list(dict.fromkeys(filter(None, meant))), inputs[1], said))
         case "query-all" | "query-shared":
             return sentence(_values(run, last, said))
+        case "query-absent":
+            among = describe(run, run.plan.binders[last.inputs[0]], plural=True)
+            missing = f"no {inputs[1]}" if answer == "none" else said
+            verb = "are" if isinstance(answer, list) else "is"
+            return sentence(f"{missing} {verb} missing among the {among}")
         case "identify":
             return sentence(names(inputs[0]))
         case "in-common":
