@@ -179,8 +179,8 @@ class Comparisons(Places):
 
 
 def are_peers(anchor: Description) -> bool:
-    """Whether a phrase is just "the others"."""
-    return anchor.other and not (anchor.features or anchor.modifiers or anchor.single)
+    """Whether a phrase is just "the others", or "the other cubes"."""
+    return anchor.other and not (anchor.modifiers or anchor.single)
 
 
 def _likened(relation: Term, anchor: Description | None, direct: tuple[str, str] | None) -> Meaning:

@@ -69,13 +69,11 @@ class Discourse(Fragments):
 
         def stage(move: Term) -> Term | None:
             found = _partner(clause) or clause.stated()
-            bound = _pointing(move, found)
-            if bound == move:  # "the other one", "the one that isn't"
+            bound = move
+            if isinstance(clause, Claim) or _partner(clause):  # the other one, the one that isn't
                 rest = ("get-others", "get-verdict")
-                names_one = isinstance(clause, Claim) or _partner(clause)
-                bound = move.rewritten(
-                    lambda t: found if names_one and t.primitive in rest else None
-                )
+                bound = move.rewritten(lambda term: found if term.primitive in rest else None)
+            bound = _pointing(bound, found)
             if bound == move and not _continues(move):
                 return move.replacing(CONTEXT, call("given", CONTEXT, found))
             return bound if bound != move else None

@@ -60,6 +60,8 @@ class Not(Modifier):
 
     def narrow(self, objects: Term, scope: Scope) -> Term:
         denied, scope = self.denied, Scope(subject=scope.subject, mutual=scope.mutual)
+        if isinstance(denied, Related) and denied.likens and denied.anchor.other:
+            denied = replace(denied, anchor=_whole(denied.anchor))
         if isinstance(denied, Related) and denied.anchor.determiner not in (
             "every",
             "number",
@@ -317,3 +319,10 @@ class ClosestPair(Modifier):
 
     def narrow(self, objects: Term, scope: Scope) -> Term:
         return call("best", objects, call("near", objects), max(scope.wanted, 2))
+
+
+def _whole(anchor: Description) -> Description:
+    """ "Not the same as everything else" is unlike the others, not merely unlike one of them."""
+    return (
+        replace(anchor, determiner="the", plural=True) if anchor.determiner == "every" else anchor
+    )

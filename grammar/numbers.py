@@ -10,7 +10,7 @@ from hps.core.errors import NotUnderstood
 from hps.grammar.chart import Unlikely, unwrapped
 from hps.grammar.claims import Claim, bounded, chosen_by, labels, tally
 from hps.grammar.clauses import Clauses
-from hps.grammar.descriptions import Bound, Description, Modifier
+from hps.grammar.descriptions import Bound, Description, Modifier, Scope
 from hps.grammar.modifiers import Among, Either, Has, Mutual
 from hps.grammar.phrases import inheriting
 from hps.grammar.terms import CONTEXT, MEMORY, Term, call
@@ -101,6 +101,14 @@ class Numbers(Clauses):
         if self.world.noun in nominal.given:
             return None
         return Unlikely(call("count-values", nominal.objects(), self.world.noun), 0.6)
+
+    def per(self, first: Description, second: Description) -> Term | None:
+        return self.how_many_times("more", first, second)
+
+    def count_values_that(self, attribute: str, predicate: Modifier) -> Unlikely | None:
+        if isinstance(predicate, Among):
+            return None
+        return Unlikely(call("count-values", predicate.narrow(CONTEXT, Scope()), attribute), 0.1)
 
     def count_values_of(self, quality: Modifier, attribute: str) -> Unlikely | None:
         return self.count_plain_values(attribute, Description(plural=True).modified(quality))

@@ -329,7 +329,7 @@ def inheriting(part: Description, model: Description, noun: str) -> Description:
     """ "More red cubes than blue": a phrase with no noun of its own takes the other's."""
     if part.head == "noun" or part.among != CONTEXT or (part.other and not part.features):
         return part
-    features = part.features + tuple(f for f in model.features if f[0] == noun)
+    features = part.features + tuple(f for f in model.features if f[0] == noun not in part.given)
     return replace(part, head=model.head, plural=model.plural, features=features)
 
 

@@ -112,7 +112,12 @@ class Predicates(Comparisons):
         return Unlikely(Among(kind), 0.3 if kind.definite else 0.01)
 
     def so_like(self, quality: Modifier, model: Description) -> Meaning:
+        if are_peers(model):  # in "not shiny like the others", they are only a foil
+            return Unlikely(quality, -0.1)
         return Unlikely(Both((quality, Except(Among(model)))), -0.1)
+
+    def so_unlike(self, quality: Modifier, model: Description) -> Meaning:
+        return Unlikely(quality, -0.1) if are_peers(model) else None
 
     def made_of(self, attribute: str, material: Modifier) -> Meaning:
         return material

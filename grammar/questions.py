@@ -9,7 +9,7 @@ from hps.grammar.claims import Clause
 from hps.grammar.clauses import Property
 from hps.grammar.comparisons import ONE_ANOTHER, Attributes
 from hps.grammar.descriptions import UNBOUNDED, Bound, Description, Modifier, Scope
-from hps.grammar.modifiers import Among, Either, Mutual, Related
+from hps.grammar.modifiers import Among, Either, Mutual, Not, Related
 from hps.grammar.numbers import Frequency, Numbers
 from hps.grammar.terms import CONTEXT, Term, call
 
@@ -102,6 +102,12 @@ class Questions(Numbers):
         alike = unwrapped(self.like((attribute,), ONE_ANOTHER))
         sharing = alike.narrow(owner.members(), Scope(size=owner.bound))
         return Unlikely(call("query-shared", sharing, attribute), -0.1)
+
+    def shared_by(self, owner: Description, attributes: Attributes) -> Meant:
+        return self.query_shared(attributes, owner)
+
+    def like_what(self, model: Description, attributes: Attributes, nominal: Description) -> Meant:
+        return self.which_one(nominal, unwrapped(self.like(attributes, model)))
 
     def in_common(self, group: Description) -> Meant:
         return call("in-common", group.members(), ", ".join(group.given)) if group.plural else None
@@ -278,6 +284,28 @@ class Questions(Numbers):
 
     def borne_by(self, attribute: str, bound: Bound, nominal: Description) -> Meant:
         return self.occurring((nominal, attribute), self.so_often(bound))
+
+    def always(self, attribute: str, quality: Modifier) -> Meant:
+        """The value whose bearers all have a quality."""
+        holders = quality.narrow(CONTEXT, Scope())
+        mixed = call(
+            "to-any", holders, call("exclude", CONTEXT, holders), call("sharing", attribute)
+        )
+        return call("query-shared", call("exclude", holders, mixed), attribute)
+
+    def never(self, attribute: str, quality: Modifier) -> Meant:
+        return self.always(attribute, Not(quality))
+
+    def half_had(self, attribute: str, whole: Description) -> Meant:
+        return Unlikely(
+            call("query-shared", call("half-having", whole.members(), attribute), attribute), -0.1
+        )
+
+    def so_many_of(self, bound: Bound, attribute: str) -> Meant:
+        return self.borne_by(attribute, bound, Description(plural=True))
+
+    def just_once(self) -> Frequency:
+        return self.so_often(Bound(1, 1))
 
     def lacking(self, asked: ValuesAsked) -> Meant:
         return Unlikely(call("query-absent", asked[0].objects(), asked[1]), -0.1)

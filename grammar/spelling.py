@@ -82,10 +82,11 @@ def spellings(typed: Sequence[str], guesses: Mapping[str, Sequence[str]]) -> Ite
     ]
     yield from spelt
     last = max((at for at, word in enumerate(typed) if word.isalnum()), default=0)
+    reach = {"in": 3, "of": 3, "their": last + 1}  # "what color in the cube", "are their"
     confused = [
         at
         for at, word in enumerate(spelt[0])
-        if word in CONFUSIONS and 0 < at < last + (word == "their")
+        if word in CONFUSIONS and 0 < at < reach.get(word, last)
     ]
     for at in confused[-MOST_SPELLINGS:]:
         yield [*spelt[0][:at], CONFUSIONS[spelt[0][at]], *spelt[0][at + 1 :]]

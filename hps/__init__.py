@@ -37,7 +37,7 @@ from hps.core.world import CLEVR_WORLD, World
 from hps.grammar import Construction, call
 from hps.memory import Memory
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "CLEVR_WORLD", "Agent", "Attention", "Attribute", "Call", "Construction", "Contradiction",

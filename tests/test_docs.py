@@ -43,7 +43,7 @@ def test_an_example_of_what_is_not_understood(agent, sentence):
 
 
 def test_every_primitive_is_listed_with_its_kind(agent):
-    table = PAGES["networks.md"].split("| family |")[1].split("##")[0]
+    table = PAGES["reference.md"].split("| family |")[1].split("##")[0]
     listed = {
         name
         for row in table.splitlines()[2:]

@@ -310,8 +310,14 @@ def test_official_questions_parse(agent, data):
     assert all(agent.parse(line).calls[-1].primitive != "observe" for line in lines)
 
 
-@pytest.mark.parametrize("measure", [language_accuracy.questions, language_accuracy.conversations])
-def test_people_are_understood(agent, data, measure):
-    marks = [mark for _, mark in measure(data / "clevr", agent)]
-    assert marks.count("right") >= 0.9 * len(marks)
-    assert marks.count("wrong") <= 0.02 * len(marks)
+@pytest.mark.parametrize("name", ["humans_labelled.json", "conversations.json"])
+def test_people_are_understood(agent, data, name):
+    marks = list(language_accuracy.marks(data / "clevr" / name, data, agent))
+    assert marks.count("right") >= 0.97 * len(marks)
+    assert marks.count("wrong") <= 0.005 * len(marks)
+
+
+def test_what_a_scene_graph_cannot_settle_is_declined(agent, scene, data):
+    listed = json.loads((data / "clevr/humans_labelled.json").read_bytes())["questions"]
+    turns = [last_turn(agent, scene, q["question"]) for q in listed if "unanswerable" in q]
+    assert {turn.status for turn in turns} == {"not_understood"}
