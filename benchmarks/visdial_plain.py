@@ -25,8 +25,12 @@ def project(block, x, source):
 
 
 def finish(block, x, heads):
-    x = block.norm1(x + block.dropout(block.merge(heads.transpose(1, 2).flatten(2))))
-    return block.norm2(x + block.dropout(block.contract(block.expand(x).relu_())))
+    x = block.norm1(
+        x.add(block.dropout(block.merge(heads.transpose(1, 2).flatten(2))), alpha=block.share)
+    )
+    return block.norm2(
+        x.add(block.dropout(block.contract(block.expand(x).relu_())), alpha=block.share)
+    )
 
 
 def stack(blocks, x, real=None, source=None):

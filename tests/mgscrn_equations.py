@@ -54,9 +54,9 @@ class Equations:
         P = P or [self.attention(name, k, Q, V) for k in range(self.heads)]
         heads = [P[k] @ V @ self.matrices(name, k)[2] for k in range(self.heads)]  # Eq. 3
         multi_head = self.linear(f"{name}.merge", torch.cat(heads, 1))  # Eq. 2
-        x = self.layer_norm(f"{name}.norm1", Q + multi_head)
+        x = self.layer_norm(f"{name}.norm1", Q + multi_head / self.L)
         ffn = self.linear(f"{name}.contract", self.linear(f"{name}.expand", x).relu())  # Eq. 1
-        return self.layer_norm(f"{name}.norm2", x + ffn)
+        return self.layer_norm(f"{name}.norm2", x + ffn / self.L)
 
     def stack(self, name, x, source=None):
         for layer in range(self.L):

@@ -62,6 +62,9 @@ class Attentive(nn.Module):
         self.expand, self.contract = nn.Linear(width, 4 * width), nn.Linear(4 * width, width)
         self.norm1, self.norm2 = nn.LayerNorm(width), nn.LayerNorm(width)
         self.dropout = nn.Dropout(config.dropout)
+        self.share = 1 / config.layers
+        """Of each branch in its residual sum. The weights could absorb it, so the model computes
+        the same functions. Without it, six layers tend to give all questions the same C_t."""
 
     def queries(self, rows: Tensor, layout: Layout) -> Tensor:
         """(sequences, heads, longest, head size)"""
@@ -75,8 +78,9 @@ class Attentive(nn.Module):
     def absorb(self, rows: Tensor, heads: Tensor, layout: Layout) -> Tensor:
         """Eq. 1 and 2, given what each head found."""
         found = layout.pack(heads.transpose(1, 2).flatten(2))
-        rows = self.norm1(rows + self.dropout(self.merge(found)))
-        return self.norm2(rows + self.dropout(self.contract(self.expand(rows).relu_())))
+        rows = self.norm1(rows.add(self.dropout(self.merge(found)), alpha=self.share))
+        fed = self.contract(self.expand(rows).relu_())
+        return self.norm2(rows.add(self.dropout(fed), alpha=self.share))
 
     def forward(self, rows: Tensor, layout: Layout, source: Tensor, within: Layout) -> Tensor:
         """Each sequence of `rows` attends to the same sequence of `source`."""
