@@ -7,6 +7,7 @@ data that the tests read, the dialogs and pictures are our own.
 """
 
 import argparse
+import gc
 import json
 import os
 import random
@@ -144,6 +145,7 @@ def dialog(data: Path | None) -> None:
         warm, timed = ([(scene, sentences(talk)) for scene, talk in each] for each in sets)
         agent = hps.Agent(conventions=conventions)
         play(agent, warm)
+        gc.collect()  # or the timing would include a pass over the data that was just read
         ours = loop = 0.0
         for first in range(0, len(timed), 20):
             ours += cpu(partial(play, agent, block := timed[first : first + 20]))

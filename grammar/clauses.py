@@ -14,7 +14,7 @@ from hps.grammar.descriptions import GROUP, PRONOUN, Bound, Description, Modifie
 from hps.grammar.modifiers import Among, Either, Has, Not
 from hps.grammar.places import Meaning
 from hps.grammar.predicates import Predicates
-from hps.grammar.terms import CONTEXT, IT, Term, call
+from hps.grammar.terms import CONTEXT, IT, Term, call, spelt_out
 
 Identity = Callable[[Attributes], Meaning]
 """What is said of a property, once its attributes are known."""
@@ -60,11 +60,15 @@ class Clauses(Predicates):
         return Existence(sought.modified(place))
 
     def every_value(self, attribute: str) -> Clause:
-        kinds = len(self.world.schema[attribute])
+        kinds = len(self.world.schema[spelt_out(attribute)])
         return Claim(call("equal", call("count-values", CONTEXT, attribute), kinds))
 
     def all_values(self, number: int, attribute: str) -> Clause | None:
-        return self.every_value(attribute) if number == len(self.world.schema[attribute]) else None
+        return (
+            self.every_value(attribute)
+            if number == len(self.world.schema[spelt_out(attribute)])
+            else None
+        )
 
     def repeating(self, attributes: Attributes) -> Unlikely:
         alike = unwrapped(self.like(attributes, ONE_ANOTHER))

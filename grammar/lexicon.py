@@ -53,7 +53,7 @@ class Entry(NamedTuple):
     readings: tuple[Reading, ...]
     shape: int
     constants: tuple[str, ...]
-    """The values and directions that it names."""
+    """The attributes, values and directions that it names, but for the attribute of nouns."""
 
 
 FILLER = Entry(((),), -1, ())
@@ -70,7 +70,7 @@ class Lexicon:
     ) -> None:
         """`keywords` maps the grammar's quoted words to its terminals, and `added` maps further
         phrases to known ones."""
-        self._constants = {*world.attribute_of, *DIRECTIONS}
+        self._constants = {*world.attribute_of, *DIRECTIONS, *world.schema} - {world.noun}
         own = list(_open_classes(world))
         reserved = {word for phrase, _ in own for word in split(phrase)}
         reserved |= {phrase.casefold() for phrase in (*world.words, *added)}

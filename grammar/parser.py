@@ -14,7 +14,6 @@ from hps.grammar.lattice import GUARDS, guarded, lattice
 from hps.grammar.lexicon import CLASSES, FILLER, Lexicon, Span
 from hps.grammar.rules import (
     Construction,
-    NeedsWords,
     keywords_of,
     preferred,
     refuse_blanks,
@@ -22,7 +21,7 @@ from hps.grammar.rules import (
 )
 from hps.grammar.smalltalk import STOPS, asides, courtesies, similes, social_words
 from hps.grammar.spelling import Speller, spellings
-from hps.grammar.terms import Term, flatten
+from hps.grammar.terms import NeedsWords, Term, flatten
 from hps.grammar.words import Words, split
 
 CACHED = 16_384
@@ -112,7 +111,7 @@ class Grammar:
 
     def _by_shape(self, words: Words) -> Network | None:
         """The network of the longest phrases, if they make sense. Sentences that differ only in
-        their wording, values and directions share one parse, with blanks for the latter two."""
+        their wording and constants share one parse, with blanks for the constants."""
         spans = self.lexicon.longest(words) if self._added.isdisjoint(words) else None
         if not spans:
             return None
@@ -133,7 +132,8 @@ class Grammar:
             try:
                 meaning = _chart(self._blank_rules, words, spans, names).meaning("start")
             except NeedsWords:
-                meaning = None
+                meaning = _chart(self._rules, words, spans, {}).meaning("start")
+                return meaning and _network(meaning)
             if len(self._shapes) >= CACHED:
                 self._shapes.clear()
             blank = self._shapes[key] = meaning and _network(meaning)

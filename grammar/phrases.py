@@ -19,7 +19,7 @@ from hps.grammar.descriptions import (
     Modifier,
 )
 from hps.grammar.modifiers import Among, Applied, Both, Either, Has, Middle, Not, Ranked
-from hps.grammar.terms import CONTEXT, IT, MEMORY, call, joined
+from hps.grammar.terms import CONTEXT, IT, MEMORY, call, joined, spelt_out
 
 Attributive = Callable[[Description], Description | None]
 QUANTIFIERS = {"all": "every", "either": "any", "neither": "no", "none": "no"}
@@ -279,7 +279,7 @@ class Phrases:
         return lambda kind: kind.modified(ranking)
 
     def valued(self, feature: Feature | None, attribute: str | None = None) -> Has | None:
-        fits = feature and attribute in (None, feature[0], "color")
+        fits = feature and (attribute in (None, feature[0]) or spelt_out(str(attribute)) == "color")
         return Has((feature,)) if feature and fits else None
 
     def values(self, *features: Feature) -> list[Feature]:

@@ -11,7 +11,7 @@ from hps.grammar.comparisons import ONE_ANOTHER, Attributes
 from hps.grammar.descriptions import UNBOUNDED, Bound, Description, Modifier, Scope
 from hps.grammar.modifiers import Among, Either, Mutual, Not, Related
 from hps.grammar.numbers import Frequency, Numbers
-from hps.grammar.terms import CONTEXT, Term, call
+from hps.grammar.terms import CONTEXT, Term, call, spelt_out
 
 ValuesAsked = tuple[Description, str]
 """Some objects, and the attribute of them that is asked for."""
@@ -110,7 +110,11 @@ class Questions(Numbers):
         return self.which_one(nominal, unwrapped(self.like(attributes, model)))
 
     def in_common(self, group: Description) -> Meant:
-        return call("in-common", group.members(), ", ".join(group.given)) if group.plural else None
+        return (
+            call("in-common", group.members(), ", ".join(map(spelt_out, group.given)))
+            if group.plural
+            else None
+        )
 
     # Selecting an object
 
@@ -122,8 +126,7 @@ class Questions(Numbers):
         if nominal.anaphoric:
             rivals = replace(nominal, determiner="the", plural=True).objects()
             return self._identified(rivals, predicate, nominal.plural)
-        order = sorted(self.world.schema, key=lambda a: (a != self.world.noun, a != "color"))
-        attribute = next((a for a in order if a not in sought.given), order[0])
+        attribute = self._naming(sought)
         return self._selected(sought, Attributes([attribute], nominal.plural))
 
     def which_there(self, nominal: Description) -> Meant:
@@ -196,8 +199,7 @@ class Questions(Numbers):
     def what_is(self, predicate: Modifier) -> Meant:
         if isinstance(predicate, Among) and predicate.group.definite:
             named = predicate.group
-            order = sorted(self.world.schema, key=lambda a: (a != self.world.noun, a != "color"))
-            attribute = next((a for a in order if a not in named.given), order[0])
+            attribute = self._naming(named)
             meant = self.query_of(attribute, named)
             return meant and Unlikely(unwrapped(meant), -1.5 * (named.determiner == "pronoun"))
         if predicate.order < 2 and not predicate.features():  # several things may be behind it
@@ -214,6 +216,15 @@ class Questions(Numbers):
 
     def all_present(self) -> Term:
         return call("query-all", CONTEXT, self.world.noun)
+
+    def _naming(self, sought: Description) -> str:
+        """The attribute that tells which object is meant: the first that the words leave open."""
+        noun = self.world.noun
+        if noun not in sought.given:
+            return noun
+        given = set(map(spelt_out, sought.given))
+        order = sorted(self.world.schema, key=lambda attribute: attribute != "color")
+        return next((attribute for attribute in order if attribute not in given), noun)
 
     def _selected(self, sought: Description, attributes: Attributes) -> Term:
         if sought.plural:

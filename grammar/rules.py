@@ -16,7 +16,7 @@ from hps.core.world import World
 from hps.grammar.chart import Rules, Unlikely
 from hps.grammar.discourse import Discourse
 from hps.grammar.lexicon import CLASSES
-from hps.grammar.terms import Term
+from hps.grammar.terms import NeedsWords, Term
 
 FILES = (
     *("phrases", "places", "comparisons", "predicates", "clauses"),
@@ -35,11 +35,8 @@ class Construction:
     meaning: Callable[..., Term]
 
 
-class NeedsWords(Exception):
-    """A plug-in's construction fits, and must see the values and directions themselves."""
-
-
 def refuse_blanks(*_: object) -> None:
+    """A plug-in's construction must see the words themselves."""
     raise NeedsWords
 
 

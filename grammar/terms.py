@@ -57,6 +57,17 @@ IT = call("unique", TOPIC)
 THEM = call("find-in-context", call("get-last-group", MEMORY), CONTEXT)
 
 
+class NeedsWords(Exception):
+    """A meaning depends on which attribute, value or direction a blank stands for."""
+
+
+def spelt_out(constant: str) -> str:
+    """The constant, for a meaning that must look at it and not merely pass it on."""
+    if constant.startswith("\0"):
+        raise NeedsWords
+    return constant
+
+
 def joined(primitive: str, terms: Iterable[Term]) -> Term:
     """The terms, combined two at a time."""
     return reduce(lambda first, second: call(primitive, first, second), terms)

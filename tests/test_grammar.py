@@ -1,3 +1,5 @@
+import contextlib
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -151,3 +153,22 @@ def test_every_released_utterance_parses(agent, data):
         assert agent.parse(dialog.caption).calls[-1].primitive == "observe"
         for asked in dialog.rounds:
             assert agent.parse(asked.question).calls[-1].primitive != "observe"
+
+
+def test_a_shared_parse_is_the_one_that_the_words_themselves_get(agent, data):
+    literal = hps.Agent()
+    longest = literal.grammar.lexicon.longest
+
+    def without_blanks(words):
+        literal.grammar.forget()
+        spans = longest(words)
+        return spans and [(a, b, entry._replace(constants=())) for a, b, entry in spans]
+
+    literal.grammar.lexicon.longest = without_blanks
+
+    def network(parser, line):
+        with contextlib.suppress(hps.NotUnderstood):
+            return parser.parse(line)
+
+    for line in (data / "clevr/humans_text_only.txt").read_text().splitlines():
+        assert network(agent, line) == network(literal, line), line

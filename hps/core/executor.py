@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import lru_cache
 from itertools import islice
+from types import GeneratorType
 
 from hps.core.checking import check
 from hps.core.errors import HpsError, NetworkError, PluginError
@@ -20,6 +21,10 @@ MOST_EXPANSIONS = 8
 SMALL = 16
 CACHED_PLANS = 8192, 128
 """For networks of up to `SMALL` steps, which recur, and for others."""
+
+
+_UNSETTLED = frozenset([GeneratorType, Strained, Network])
+"""Outputs that the executor has more to do with than to bind them."""
 
 
 class _TooManyWays(HpsError):
@@ -58,16 +63,16 @@ class Executor:
         if len(runs) >= MOST_RUNS or expansions > MOST_EXPANSIONS:
             raise _TooManyWays
         values, operations = run.values, run.plan.operations
-        others: list[object] = []
         for operation in operations[position:] if position else operations:
             try:
-                value = operation.apply(values)
-                if operation.branches:
-                    others = [*islice(value, MOST_RUNS + 1)]
-                    if not others:
-                        raise NoReferent
-                    value = others.pop()
-                elif type(value) is Network:
+                values[operation.output] = value = operation.apply(values)
+                if type(value) not in _UNSETTLED:
+                    continue
+                values[operation.output] = None
+                offers = [*islice(value, MOST_RUNS + 1)] if operation.branches else [value]
+                if not offers:
+                    raise NoReferent
+                if type(value) is Network:
                     self.plan(value)
             except Failure as failure:
                 runs.append(run.stopped(operation, failure.with_traceback(None)))
@@ -78,9 +83,10 @@ class Executor:
                 return
             except Exception as error:
                 raise PluginError(f"in `{operation.call}`: {error!r}") from error
-            while others:
+            value = offers.pop()
+            for other in offers:
                 branch = Run(run.plan, values.copy(), run.weight, run.before)
-                branch.values[operation.output] = _weighed(branch, others.pop(0))
+                branch.values[operation.output] = _weighed(branch, other)
                 self._search(branch, operations.index(operation) + 1, runs, expansions)
             values[operation.output] = _weighed(run, value) if type(value) is Strained else value
         if type(values[-1]) is Network:

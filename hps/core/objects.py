@@ -34,7 +34,7 @@ class Attention:
     """Where one object is in the picture. `numpy.asarray` gives a map of the picture's size,
     from 0 to 1. A scene graph has no picture, so its maps are discs."""
 
-    __slots__ = ("_coarse", "disc", "size")
+    __slots__ = ("coarse", "disc", "size")
 
     def __init__(
         self,
@@ -44,15 +44,15 @@ class Attention:
     ) -> None:
         """`size` is the picture's width and height. Give either `coarse`, a map of any resolution
         over the whole picture, or `disc`, a column, row and radius in pixels."""
-        self.size, self._coarse, self.disc = size, coarse, disc
+        self.size, self.coarse, self.disc = size, coarse, disc
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         import numpy as np
         from PIL import Image
 
-        if self._coarse is not None:
+        if self.coarse is not None:
             full = np.array(
-                Image.fromarray(self._coarse).resize(self.size, Image.Resampling.BILINEAR)
+                Image.fromarray(self.coarse).resize(self.size, Image.Resampling.BILINEAR)
             )
         else:
             x, y, radius = self.disc or (0, 0, 0)

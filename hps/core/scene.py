@@ -57,8 +57,8 @@ class Scene(Drawable):
     ) -> None:
         self.world, self.schema = world, world.schema
         self.picture, self.certain = picture, certain
-        self._detections, self.relationships = detections, relationships
-        self._look, self._reorders = look, reorders
+        self.detections, self.relationships = detections, relationships
+        self._look, self.reorders = look, reorders
         self._drawn: dict[tuple[object, ...], Beliefs] = {}
         self._settle(())
 
@@ -68,14 +68,14 @@ class Scene(Drawable):
         recounted = {c.thing for c in changes if isinstance(c, Recount)}
         self.objects = Objects(
             Object(self, index, d.attention, d.position, d.pixel)
-            for index, d in enumerate(self._detections)
+            for index, d in enumerate(self.detections)
             if (d.presence >= 0.5) != (index in recounted)
         )
-        self._beliefs = {d.attention: d.beliefs for d in self._detections}
+        self._beliefs = {d.attention: d.beliefs for d in self.detections}
         self._related: dict[tuple[Object, str], Objects] = {}
         for change in changes:
             if isinstance(change, Relabel):
-                attention = self._detections[change.thing].attention
+                attention = self.detections[change.thing].attention
                 settled = certainly(self.schema[change.attribute], change.value)
                 self._beliefs[attention] = {**self._beliefs[attention], change.attribute: settled}
             elif isinstance(change, Reorder):
@@ -143,11 +143,11 @@ class Scene(Drawable):
         """The probability that this reading of the picture is right in every respect."""
         if self.certain:
             return 1.0
-        shares = [max(d.presence, 1 - d.presence) for d in self._detections]
+        shares = [max(d.presence, 1 - d.presence) for d in self.detections]
         shares += [
-            b[b.best] for d in self._detections if d.presence >= 0.5 for b in d.beliefs.values()
+            b[b.best] for d in self.detections if d.presence >= 0.5 for b in d.beliefs.values()
         ]
-        shares += [1 / (1 + doubt.odds) for doubt in self._reorders]
+        shares += [1 / (1 + doubt.odds) for doubt in self.reorders]
         return math.prod(shares) * math.prod(change.odds for change in self.changes)
 
     def alternatives(
@@ -159,8 +159,8 @@ class Scene(Drawable):
         """
         if self.certain:
             return
-        doubts: list[Doubt] = list(self._reorders)
-        for index, found in enumerate(self._detections):
+        doubts: list[Doubt] = list(self.reorders)
+        for index, found in enumerate(self.detections):
             odds = min(found.presence, 1 - found.presence) / max(found.presence, 1 - found.presence)
             doubts.append(Recount(odds, index, found.presence < 0.5))
             for attribute, belief in found.beliefs.items():
@@ -170,7 +170,7 @@ class Scene(Drawable):
                     for value in others
                     if not about or value in about or (best in about and value == others[0])
                 ]
-        absent = {i for i, found in enumerate(self._detections) if found.presence < 0.5}
+        absent = {i for i, found in enumerate(self.detections) if found.presence < 0.5}
         for odds, changes in combinations(d for d in doubts if d.odds > least_odds):
             if odds < least_odds:
                 return

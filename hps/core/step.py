@@ -77,7 +77,7 @@ class Step:
         if self.kind != "subsymbolic":
             return "", {}
         if not self.inputs:
-            return "is an object", {o: o.scene._detections[o.index].presence for o in self.objects}
+            return "is an object", {o: o.scene.detections[o.index].presence for o in self.objects}
         given = self.inputs.values()
         things = [each for each in _regions(given) if isinstance(each, Object)]
         if not things:
@@ -106,7 +106,7 @@ class Step:
 def _lies(thing: Object, direction: str, anchor: Object) -> float:
     """The probability that `thing` lies in a direction from `anchor`."""
     lies = thing in anchor.scene.related(anchor, direction)
-    for doubt in anchor.scene._reorders:
+    for doubt in anchor.scene.reorders:
         same_pair = {doubt.thing, doubt.anchor} == {thing.index, anchor.index}
         if same_pair and doubt.direction in (direction, OPPOSITE[direction]):
             claimed = (doubt.thing == thing.index) == (doubt.direction == direction)

@@ -26,11 +26,11 @@ WIDEST = 32_000
 
 def scene_data(scene: Scene) -> dict[str, Any]:
     return {
-        "objects": [_detection_data(found) for found in scene._detections],
+        "objects": [_detection_data(found) for found in scene.detections],
         "relationships": {
             d: [list(map(int, o)) for o in each] for d, each in scene.relationships.items()
         },
-        "reorders": scene._reorders,
+        "reorders": scene.reorders,
         "changes": [[type(change).__name__, *change] for change in scene.changes],
         "certain": scene.certain,
     }
@@ -69,9 +69,9 @@ def picture_from(data: str) -> Picture:
 def _detection_data(found: Detection) -> dict[str, Any]:
     attention = found.attention
     data = found._asdict() | {"attention": {"size": attention.size, "disc": attention.disc}}
-    if attention._coarse is not None:
-        encoded = base64.b64encode(attention._coarse.astype("<f4").tobytes()).decode()
-        data["attention"] |= {"shape": attention._coarse.shape, "map": encoded}
+    if attention.coarse is not None:
+        encoded = base64.b64encode(attention.coarse.astype("<f4").tobytes()).decode()
+        data["attention"] |= {"shape": attention.coarse.shape, "map": encoded}
     return data
 
 

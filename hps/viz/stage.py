@@ -95,7 +95,7 @@ class Stage:
         return union
 
     def _resized(self, attention: Attention) -> Map:
-        source = np.asarray(attention) if attention._coarse is None else attention._coarse
+        source = np.asarray(attention) if attention.coarse is None else attention.coarse
         resized = Image.fromarray(source).resize(self._cells, Image.Resampling.BILINEAR)
         return np.nan_to_num(np.asarray(resized)).clip(0, 1)
 
