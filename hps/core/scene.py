@@ -45,6 +45,9 @@ class Scene(Drawable):
     the beliefs of the object that it overlaps best.
     """
 
+    schema = CLEVR_WORLD.schema
+    """Each attribute's values. A scene of another world has its own."""
+
     def __init__(
         self,
         detections: Sequence[Detection],
