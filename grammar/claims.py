@@ -63,6 +63,8 @@ class Existence:
 
     def stated(self) -> Term:
         sought = self.sought
+        if sought.bound and sought.bound[:2] == (1, 1) and Middle() in sought.modifiers:
+            sought = replace(sought, bound=None)  # only one can be the most central
         exact = sought.bound and sought.bound.least == sought.bound.most
         if (
             sought.parts

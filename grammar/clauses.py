@@ -42,8 +42,9 @@ class Clauses(Predicates):
 
     def present(self, sought: Description) -> Unlikely | None:
         """What remains of "is a cube present", whose last word adds nothing."""
-        named = sought.head == "noun" and not sought.definite and sought.determiner != "every"
-        return Unlikely(Existence(sought), 1.5) if named else None
+        named = sought.head == "noun" or (sought.head == "one" and sought.plural)
+        fits = named and not sought.definite and sought.determiner != "every"
+        return Unlikely(Existence(sought), 1.5) if fits else None
 
     def existing_more(self, nominal: Description) -> Clause | None:
         """Other ones, unless an "or" makes it a comparison."""

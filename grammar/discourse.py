@@ -12,7 +12,7 @@ from hps.grammar.claims import Claim, Clause, Existence, Predication
 from hps.grammar.descriptions import UNBOUNDED, Bound, Description, Scope
 from hps.grammar.fragments import Fragments
 from hps.grammar.modifiers import Not, Related
-from hps.grammar.numbers import LAST_RESULT
+from hps.grammar.numbers import LAST_RESULT, Amount
 from hps.grammar.terms import CONTEXT, IT, THEM, TOPIC, Term, call
 
 
@@ -56,7 +56,8 @@ class Discourse(Fragments):
     def run_on(self, setting: Setting, move: Term) -> Unlikely | None:
         """With no mark between them, two parts are less likely than one."""
         staged = setting.stage(move) if move.primitive != "observe" else None
-        return Unlikely(staged, 0.6) if staged else None
+        relative = move.primitive == "identify"  # "there is a cube which is red" only states
+        return Unlikely(staged, 0.6 + 3 * relative) if staged else None
 
     def remarked_on(self, question: Term, liked: Description) -> Term | None:
         return question if liked.determiner == "bare" else None
@@ -131,6 +132,13 @@ class Discourse(Fragments):
             return rest if term == CONTEXT else term if term == TOPIC else None
 
         return Setting(lambda move: None if _continues(move) else move.rewritten(change))
+
+    def deducting(self, amount: Amount) -> Setting:
+        return Setting(
+            lambda move: (
+                call("subtract", move, amount.number) if move.primitive == "count" else None
+            )
+        )
 
     def staged_after(self, question: Term, condition: Setting) -> Unlikely | None:
         staged = condition.stage(question)

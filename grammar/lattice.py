@@ -12,6 +12,7 @@ GUARDS = frozenset(
     ["not", "non", "isn't", "isnt", "aren't", "arent", "most", "least", "more", "less", "no"]
 )
 """No word is passed over after these: "not visible" is not "not"."""
+_HARMLESS = (",", "also", "even", "please")
 
 
 def lattice(words: Words, spans: Iterable[Span], names: Mapping[str, str]) -> Lattice:
@@ -42,4 +43,4 @@ def lattice(words: Words, spans: Iterable[Span], names: Mapping[str, str]) -> La
 
 
 def guarded(words: Words, start: int) -> bool:
-    return start > 0 and words[start - 1] in GUARDS and words[start] not in (",", "also", "even")
+    return start > 0 and words[start - 1] in GUARDS and words[start] not in _HARMLESS

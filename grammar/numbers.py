@@ -12,7 +12,7 @@ from hps.grammar.claims import Claim, bounded, chosen_by, labels, tally
 from hps.grammar.clauses import Clauses
 from hps.grammar.descriptions import Bound, Description, Modifier, Scope
 from hps.grammar.modifiers import Among, Either, Has, Mutual
-from hps.grammar.phrases import inheriting
+from hps.grammar.phrases import clash, inheriting
 from hps.grammar.terms import CONTEXT, MEMORY, Term, call
 
 OPERATORS = {"plus": "add", "minus": "subtract", "times": "multiply"}
@@ -134,6 +134,12 @@ class Numbers(Clauses):
         self, more: str, kind: Description, first: Modifier, second: Modifier
     ) -> Term | None:
         return self.how_many_more(more, kind.modified(first), kind.modified(second))
+
+    def count_less(self, first: Description, second: Description) -> Term | None:
+        """Things of another kind cannot be left out of a count, so their number is taken off."""
+        apart = self.world.noun in first.given and clash(first.features, second.features)
+        numbers = self._counts(first, second) if apart else None
+        return numbers and call("subtract", *numbers)
 
     def count_more(self, nominal: Description) -> Term | Unlikely | None:
         return self.count(replace(nominal, other=True))

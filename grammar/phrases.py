@@ -66,7 +66,7 @@ class Phrases:
         )
 
     def that(self, nominal: Description) -> Description:
-        return replace(nominal, determiner="that")
+        return PRONOUN if nominal == self.one() else replace(nominal, determiner="that")
 
     def those(self, nominal: Description) -> Description:
         return replace(nominal, determiner="that", plural=True)
@@ -94,7 +94,7 @@ class Phrases:
     def quantified(self, word: str, nominal: Description) -> Description | None:
         if nominal.number and word == "any":  # any two cubes
             return self.numbered(self.about(nominal.number), replace(nominal, number=0))
-        if nominal.number and word != "all":
+        if (nominal.number and word != "all") or (nominal.plural and word == "either"):
             return None
         if nominal.number:
             return self.the(nominal)
@@ -226,8 +226,8 @@ class Phrases:
                     return None
                 modifier = modifier.modifier
             if isinstance(modifier, Partitive):
-                if kind.head == "noun" and not (kind.modifiers or kind.features):
-                    return None
+                # "The shape of the cubes" is hardly one of them.
+                cost += 3 * (kind.head == "noun" and not (kind.modifiers or kind.features))
                 members = modifier.group.members()
                 amid = (
                     Ranked(call("amid", members)) if type(m) is Middle else m

@@ -42,15 +42,19 @@ class Questions(Numbers):
 
     def query(self, asked: Property) -> Meant:
         attributes, owner = asked
-        if owner.determiner in ("no", "any", "several") and not owner.parts:
-            return None
+        if owner.determiner == "any" and not owner.plural:
+            owner = replace(owner, determiner="a")
         terms = [self._value(attributes, attribute, owner) for attribute in attributes]
         listed = call("name-value", terms[0]) if terms[1:] else terms[0]
         for term in terms[1:]:
             listed = call("add-value", listed, term)
-        return Unlikely(listed, 0.5 * (not owner.definite and not owner.plural))
+        loose = owner.determiner in ("no", "any", "several") and not owner.parts
+        named = owner.determiner == "a" and self.world.noun in owner.given
+        return Unlikely(listed, 0.5 * (loose or not (owner.definite or owner.plural or named)))
 
     def _value(self, asked: Attributes, attribute: str, owner: Description) -> Term:
+        if owner.determiner == "no":
+            return call("query-absent", owner.objects(), attribute)
         if owner.determiner == "most":
             return call("query-shared", call("commonest", owner.members(), attribute), attribute)
         if owner.determiner == "half":

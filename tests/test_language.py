@@ -1,12 +1,14 @@
 """What people ask, beyond the examples of docs/language.md. The scene is support.RECORD."""
 
 import json
+import random
 import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from speaker import Speaker
 from support import last_turn, record_of
 
 import hps
@@ -89,6 +91,16 @@ import language_accuracy
         ("So many cubes! How many spheres are there?", 2),
         ("Ooh, shiny! Is everything shiny?", "no"),
         ("My name is Sam. How many cubes are there?", 2),
+        ("Is there a little green cylinder?", "no"),
+        ("Is the cylinder a little left of the green ball?", "yes"),
+        ("What is the size of any ball?", "small"),
+        ("What shape is a cube?", "cube"),
+        ("How many cubes minus cylinders?", 1),
+        ("How many things minus the red ones?", 3),
+        ("The cylinder is green, isn't it?", "yes"),
+        ("The cylinder is green, is it small?", "no"),
+        ("There is one green thing in the middle. / What shape is it?", "sphere"),
+        ("If there is a blue thing among the cubes, what size is it?", "small"),
     ],
 )
 def test_a_question(agent, scene, question, answer):
@@ -245,6 +257,24 @@ def test_quantifiers_agree_with_counting_by_hand(agent, things, feature, predica
     ]:
         expected = ("no", "yes")[truth] if subject else None
         assert answer(f"Are {quantifier} of the {noun} {words}?") == expected
+
+
+@given(st.lists(THINGS, min_size=2, max_size=7), st.integers(0, 10**6))
+def test_plain_english_agrees_with_working_it_out_by_hand(agent, things, seed):
+    record = record_of(*((words, at - 3, (at * 3) % 7 - 3) for at, words in enumerate(things)))
+    scene, speaker = hps.Scene.from_clevr(record), Speaker(record, random.Random(seed))
+    for words, expected in (speaker.dialogue() for _ in range(20)):
+        turn = last_turn(agent, scene, " / ".join(words))
+        assert (turn.answer if turn.status == "answered" else turn.status) == expected, words
+
+
+@pytest.mark.parametrize("opener", ["Okay, ", "Thanks! ", "so ", "No, ", "Right, ", "Tell me, "])
+@pytest.mark.parametrize(
+    "said",
+    ["is it red?", "are they metal?", "are there cubes?", "no cubes are red.", "right of it?"],
+)
+def test_an_opener_changes_no_meaning(agent, opener, said):
+    assert agent.parse(opener + said) == agent.parse(said)
 
 
 @st.composite
