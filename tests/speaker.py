@@ -11,6 +11,7 @@ from hps.grammar.words import read_lexicon
 LAY = {}
 for meaning, phrases in read_lexicon("clevr.txt")[1]:
     LAY.setdefault(meaning, []).extend(" ".join(words) for words in phrases if len(words) == 1)
+LAY["small"].remove("baby")  # "baby blue" is a color
 RELATIONS = {
     "left": "left of|to the left of|on the left side of|further left than|to the left from",
     "right": "right of|to the right of|on the right of|more to the right than",
