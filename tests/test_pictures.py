@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 from safetensors import safe_open
@@ -31,6 +31,7 @@ def encoded(size, kind="PNG"):
 @pytest.mark.filterwarnings("ignore")
 @settings(max_examples=500)
 @given(st.sampled_from(FORMATS), st.dictionaries(st.integers(0, 250), st.integers(0, 255)))
+@example("WEBP", {110: 1})
 def test_a_damaged_picture_is_read_or_refused(kind, damage):
     content = bytearray(encoded((12, 8), kind))
     for place, value in damage.items():

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import os
-import struct
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -70,7 +69,9 @@ def _explained(name: str) -> Iterator[None]:
         ) from None
     except Image.DecompressionBombError:
         raise PictureError(f"{name}: {SIZES}, and this has far more") from None
-    except (OSError, SyntaxError, ValueError, TypeError, struct.error) as error:
+    except (PictureError, MemoryError):
+        raise
+    except Exception as error:  # Pillow's decoders raise all kinds for a damaged file
         raise PictureError(f"{name}: {getattr(error, 'strerror', None) or error}") from error
 
 
