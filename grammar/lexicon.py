@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -47,7 +49,8 @@ class Symbol(NamedTuple):
 Reading = tuple[Symbol, ...]
 
 
-class Entry(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False)
+class Entry:
     """What a phrase may stand for. Phrases that differ only in `constants` have one `shape`."""
 
     readings: tuple[Reading, ...]
@@ -113,18 +116,21 @@ class Lexicon:
     def longest(self, words: Words) -> list[Span] | None:
         """The longest phrase at each place in turn, or None if some word begins none."""
         spans: list[Span] = []
-        at, root, ahead = 0, self._trie, (*words, "")
-        while ahead[at]:
-            node, end, span = root.get(ahead[at]), at, None
-            while node:
-                end += 1
+        start, root, ahead = 0, self._trie, (*words, "")
+        while word := ahead[start]:
+            node, at, entry = root, start, None
+            while word in node:
+                node = node[word]
+                at += 1
+                word = ahead[at]
                 if None in node:
-                    span = at, end, node[None]
-                node = node.get(ahead[end])
-            if not (span := span or self._numeral(words, at)):
-                return None
-            spans.append(span)
-            at = span[1]
+                    end, entry = at, node[None]
+            if entry is None:
+                end, entry = start + 1, _numeral(ahead[start])
+                if entry is None:
+                    return None
+            spans.append((start, end, entry))
+            start = end
         return spans
 
     def every(self, words: Words) -> Iterator[Span]:
@@ -136,14 +142,8 @@ class Lexicon:
                     break
                 if None in node:
                     yield at, end + 1, node[None]
-            if numeral := self._numeral(words, at):
-                yield numeral
-
-    def _numeral(self, words: Words, at: int) -> Span | None:
-        if not words[at].isdecimal() or len(words[at]) > 6:
-            return None
-        number = int(words[at])
-        return at, at + 1, Entry(((Symbol("NUMBER", number),),), -2 - number, ())
+            if numeral := _numeral(words[at]):
+                yield at, at + 1, numeral
 
     def _add(self, words: Words, reading: Reading) -> None:
         readings = self._readings.setdefault(words, [])
@@ -226,6 +226,13 @@ def renamed(readings: Sequence[Reading], names: Mapping[Any, str]) -> tuple[Read
         )
 
     return tuple(tuple(Symbol(s.terminal, rename(s.meaning)) for s in r) for r in readings)
+
+
+@lru_cache(1024)
+def _numeral(word: str) -> Entry | None:
+    if not word.isdecimal() or len(word) > 6:
+        return None
+    return Entry(((Symbol("NUMBER", int(word)),),), -2 - int(word), ())
 
 
 def _terminals(reading: Reading) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
+from operator import itemgetter
 from typing import NamedTuple
 
 from hps.core.errors import NetworkError, NotUnderstood
@@ -30,6 +31,7 @@ MOST_WORDS = 100
 MOST_RELATIONS = 12
 """How many relations and conjunctions one utterance may have. CLEVR's have at most 5."""
 _JOINING = ("RELATION", "SIDE", "AMONG", "SAME", "AND", "OR", "BETWEEN", "WHICH")
+_ENTRY = itemgetter(2)
 _TOO_MUCH = "That sentence has too many parts for me. Try it in several turns."
 
 
@@ -59,6 +61,7 @@ class Grammar:
             self._added = {word for phrase in new for word in self.lexicon.words(phrase)}
         self._shapes: dict[object, Network | None] = {}
         self._filled = lru_cache(CACHED)(Network.with_constants)
+        self._folded: dict[object, Network | None] = {}
         self.read = lru_cache(CACHED)(self._read)
 
     def parse(self, utterance: str) -> Network:
@@ -68,6 +71,7 @@ class Grammar:
         """Empty the caches."""
         self._shapes.clear()
         self._filled.cache_clear()
+        self._folded.clear()
         self.read.cache_clear()
 
     def _read(self, utterance: str) -> Parse:
@@ -75,7 +79,7 @@ class Grammar:
         if len(typed) > MOST_WORDS:
             raise NotUnderstood(_TOO_MUCH)
         words = self.lexicon.usual(typed)
-        if network := self._by_shape(words):
+        if (network := self._by_phrases(words)) is not None:
             return Parse(network)
         typed = [part for word in typed for part in self._unglued(word)]
         try:
@@ -109,21 +113,28 @@ class Grammar:
         listed = ", ".join(f'"{word}"' for word in faults)
         raise NotUnderstood(f"I do not understand {listed} here.", tuple(faults))
 
-    def _by_shape(self, words: Words) -> Network | None:
-        """The network of the longest phrases, if they make sense. Sentences that differ only in
-        their wording and constants share one parse, with blanks for the constants."""
-        spans = self.lexicon.longest(words) if self._added.isdisjoint(words) else None
-        if not spans:
+    def _by_phrases(self, words: Words) -> Network | None:
+        """The network of the longest phrases, if they make sense. Synonyms share one entry."""
+        added = self._added and not self._added.isdisjoint(words)
+        if added or not (spans := self.lexicon.longest(words)):
             return None
+        key = tuple(map(_ENTRY, spans)) if GUARDS.isdisjoint(words) else words
+        try:
+            return self._folded[key]
+        except KeyError:
+            return _cached(self._folded, key, self._by_shape(words, spans))
+
+    def _by_shape(self, words: Words, spans: list[Span]) -> Network | None:
+        """Sentences that differ only in their fillers and constants share one parse, with blanks
+        for the constants."""
         blanks: dict[str, int] = {}
         shape: list[object] = []
-        guarding = not GUARDS.isdisjoint(words)
         for start, _, entry in spans:
             if entry.readings[-1]:  # a mere filler makes no difference
                 shape.append(entry.shape)
             for constant in entry.constants:
                 shape.append(blanks.setdefault(constant, len(blanks)))
-            if guarding and guarded(words, start):
+            if guarded(words, start):
                 shape.append(None)
         try:
             blank = self._shapes[key := tuple(shape)]
@@ -134,15 +145,13 @@ class Grammar:
             except NeedsWords:
                 meaning = _chart(self._rules, words, spans, {}).meaning("start")
                 return meaning and _network(meaning)
-            if len(self._shapes) >= CACHED:
-                self._shapes.clear()
-            blank = self._shapes[key] = meaning and _network(meaning)
+            blank = _cached(self._shapes, key, meaning and _network(meaning))
         return blank and self._filled(blank, tuple(blanks))
 
     def _thoroughly(self, typed: list[str]) -> Network:
         """The network of the words under any division into phrases."""
         words = self.lexicon.usual(typed)
-        if network := self._by_shape(words):
+        if network := self._by_phrases(words):
             return network
         spans = list(self.lexicon.every(words))
         spans += [
@@ -180,6 +189,15 @@ class Grammar:
     @cached_property
     def _speller(self) -> Speller:
         return Speller(self._known, self._content)
+
+
+def _cached(
+    cache: dict[object, Network | None], key: object, network: Network | None
+) -> Network | None:
+    if len(cache) >= CACHED:
+        cache.clear()
+    cache[key] = network
+    return network
 
 
 def _chart(rules: Rules, words: Words, spans: Iterable[Span], names: Mapping[str, str]) -> Chart:

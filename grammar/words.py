@@ -38,7 +38,7 @@ def split(utterance: str) -> list[str]:
         text = _SLASH.sub(" or ", _HYPHEN.sub(" ", text)).rstrip("/ ")
     if _UNUSUAL.search(text):
         return [word for word in _WORD.findall(text.translate(_MARKS)) if word != "'"]
-    return _WORD.findall(text)
+    return text.replace("?", " ? ").replace(".", " . ").replace(",", " , ").split()
 
 
 @cache

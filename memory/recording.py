@@ -5,13 +5,17 @@ No primitive writes to the memory, so a plug-in's own take part without further 
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from hps.core.objects import Object, Objects, Value
-from hps.core.plan import Operation, Plan, Run
-from hps.core.primitive import Fact, Teller
+from hps.core.plan import Operation, Plan, Run, applier
+from hps.core.primitive import Fact
 from hps.memory.memory import NOTHING, Memory, Observation
+
+
+_Telling = tuple[int, int, Callable[[Sequence[Any]], Iterable[Fact]]]
+"""The slot of some objects, that of a step which describes them, and what that step tells."""
 
 
 class _Layout(NamedTuple):
@@ -19,8 +23,7 @@ class _Layout(NamedTuple):
     """The slot of the objects that the turn comes to."""
     individuals: list[int]
     """The slots that hold one object."""
-    tellers: list[tuple[int, Operation, Teller]]
-    """A slot, and a step that describes the objects in it."""
+    tellers: list[_Telling]
     stated: bool
 
 
@@ -30,8 +33,9 @@ def record(memory: Memory, run: Run, revealed: str | None = None) -> Memory:
     if revealed is not None and run.result is not None and plan.last.primitive.result is Value:
         values = [*values[:-1], revealed]
     source, individuals, tellers, stated = plan.notes.get(_Layout) or _layout(plan)
-    came_to = values[source] if source else None
-    topic = Objects((came_to,) if type(came_to) is Object else came_to or ())
+    topic = values[source] if source else NOTHING
+    if type(topic) is not Objects:
+        topic = Objects((topic,) if type(topic) is Object else topic or ())
     bound, anchors = [], NOTHING
     for slot in individuals:
         if thing := values[slot]:
@@ -43,20 +47,19 @@ def record(memory: Memory, run: Run, revealed: str | None = None) -> Memory:
     facts = _told(tellers, values, involved) if tellers else []
     if before := run.before:
         earlier = before.plan.notes.get(_Layout) or _layout(before.plan)
-        facts = _told(earlier.tellers, before.values, involved) + facts
+        if earlier.tellers:
+            facts = _told(earlier.tellers, before.values, involved) + facts
     if stated:
         return memory.extended("observation", topic, anchors, involved, facts, run)
     return memory.extended(plan.last.primitive.name, topic, anchors, bound, facts, run)
 
 
-def _told(
-    tellers: list[tuple[int, Operation, Teller]], values: list[Any], involved: Sequence[Object]
-) -> list[Fact]:
+def _told(tellers: list[_Telling], values: list[Any], involved: Sequence[Object]) -> list[Fact]:
     facts = []
-    for holder, operation, tells in tellers:
-        held, output = values[holder], values[operation.output]
-        if held is not None and output is not None:
-            for fact in tells(output, *map(values.__getitem__, operation.inputs)):
+    for holder, output, tells in tellers:
+        held = values[holder]
+        if held is not None and values[output] is not None:
+            for fact in tells(values):
                 thing = fact[0]
                 if thing in involved and (thing is held if type(held) is Object else thing in held):
                     facts.append(fact)
@@ -66,14 +69,18 @@ def _told(
 def _layout(plan: Plan) -> _Layout:
     topic = _topic(plan)
     individuals = [op for op in plan.operations if op.primitive.result is Object]
-    tellers = [
-        (holder.output, operation, operation.primitive.tells)
+    described = [
+        (holder, operation)
         for holder in dict.fromkeys([*individuals, *([topic] if topic else [])])
         for operation in _describing(plan, holder)
-        if operation.primitive.tells
     ]
-    if topic and topic is not plan.last and plan.last.primitive.tells:
-        tellers.append((topic.output, plan.last, plan.last.primitive.tells))
+    if topic and topic is not plan.last:
+        described.append((topic, plan.last))
+    tellers = [
+        (holder.output, op.output, applier(op.primitive.tells, (op.output, *op.inputs)))
+        for holder, op in described
+        if op.primitive.tells
+    ]
     slots, stated = [op.output for op in individuals], plan.last.primitive.result is Observation
     layout = plan.notes[_Layout] = _Layout(topic.output if topic else None, slots, tellers, stated)
     return layout

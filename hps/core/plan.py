@@ -26,15 +26,17 @@ class Operation:
         """The operations that give its inputs."""
         self.extent = 1
         """How many steps lead up to it, counting each as often as it is used."""
-        self.apply = _applier(primitive, inputs)
+        self.apply = applier(primitive.function, tuple(inputs), primitive.supplied)
 
 
-def _applier(primitive: Primitive, slots: list[int]) -> Callable[[Sequence[Any]], Any]:
-    """What calls a primitive on the values in its slots."""
-    supplied = (f"{name}=values[{SUPPLIED.index(name)}]" for name in primitive.supplied)
-    return _caller(", ".join([*(f"values[{slot}]" for slot in slots), *supplied]))(
-        primitive.function
-    )
+@lru_cache(4096)
+def applier(
+    function: Callable[..., Any], slots: tuple[int, ...], supplied: tuple[str, ...] = ()
+) -> Callable[[Sequence[Any]], Any]:
+    """What calls a function on the values in some slots. Plans share these, which keeps them in
+    the processor's cache."""
+    named = (f"{name}=values[{SUPPLIED.index(name)}]" for name in supplied)
+    return _caller(", ".join([*(f"values[{slot}]" for slot in slots), *named]))(function)
 
 
 @lru_cache(4096)

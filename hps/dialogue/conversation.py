@@ -101,7 +101,8 @@ class Conversation(Drawable):
                 raise NotUnderstood(f"Ask about the picture, in at most {LONGEST:,} characters.")
             network, corrections, aside = self.agent.grammar.read(utterance)
             turn = self._take(network, utterance)
-            turn.corrections, turn.aside = corrections, aside
+            if corrections or aside:
+                turn.corrections, turn.aside = corrections, aside
         except NotUnderstood as error:
             turn = free_form_turn(self, utterance, candidates) or Turn(
                 utterance, Status.NOT_UNDERSTOOD, None, 0.0, None, str(error)

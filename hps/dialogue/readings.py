@@ -52,12 +52,7 @@ def attempt(
     failure = None
     for reading in readings:
         runs = executor.run(network, reading.scene, reading.memory)
-        good = runs
-        if runs[1:] or runs[0].failure:
-            good = [run for run in runs if run.failure is None or type(run.failure) is Vacuous]
-        if len(good) > 1:
-            best = max(run.weight for run in good)
-            good = [run for run in good if run.weight == best]
+        good = _best(runs) if len(runs) > 1 or runs[0].failure else runs
         for run in good:
             weight = reading.weight * (run.weight if strict else 1.0) / len(good)
             outcomes.append(Outcome(weight, reading, run, answer_of(run)))
@@ -66,11 +61,18 @@ def attempt(
     return outcomes, failure
 
 
+def _best(runs: list[Run]) -> list[Run]:
+    """Those that did not fail, and of these the least strained."""
+    good = [run for run in runs if run.failure is None or type(run.failure) is Vacuous]
+    best = max([run.weight for run in good], default=0)
+    return [run for run in good if run.weight == best]
+
+
 def answer_of(run: Run) -> Answer:
     result = run.values[-1]
     if run.failure:
         return "none"
-    if isinstance(result, bool):
+    if type(result) is bool:
         return "yes" if result else "no"
     if isinstance(result, (str, int, float)):
         return result

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -36,14 +36,14 @@ class Turn(Drawable):
     _run: Run | None = None
     _revision: Step | None = None
     backend: str = "hps"
-    focus: Focus | None = None
+    focus: Focus | None = field(default=None, init=False)
     """Where a free-form backend looked, if it says."""
-    scene: Scene | None = None
+    scene: Scene | None = field(default=None, init=False)
     """The reading of the picture that the trace is about."""
-    picture: Picture | None = None
-    corrections: tuple[tuple[str, str], ...] = ()
+    picture: Picture | None = field(default=None, init=False)
+    corrections: tuple[tuple[str, str], ...] = field(default=(), init=False)
     """Each misspelt word, with what it was read as."""
-    aside: str = ""
+    aside: str = field(default="", init=False)
     """Any sentence that was passed over, as being about something else."""
 
     @cached_property
