@@ -1,8 +1,9 @@
-"""From an utterance to a network. The grammar never sees the scene or the memory."""
+"""From an utterance to a network. The grammar never sees the scene or the memory.
 
-from hps.grammar.parser import Grammar, Parse
-from hps.grammar.rules import Construction
-from hps.grammar.terms import Term, call
+`hps.grammar.parser` is half of what there is to import, so it waits for the first agent.
+"""
+
+from hps.grammar.terms import Construction, Term, call
 from hps.grammar.words import LONGEST
 
-__all__ = ["LONGEST", "Construction", "Grammar", "Parse", "Term", "call"]
+__all__ = ["LONGEST", "Construction", "Term", "call"]

@@ -13,16 +13,10 @@ from hps.core.world import World
 from hps.grammar.chart import Chart, Rules
 from hps.grammar.lattice import GUARDS, guarded, lattice
 from hps.grammar.lexicon import CLASSES, FILLER, Lexicon, Span
-from hps.grammar.rules import (
-    Construction,
-    keywords_of,
-    preferred,
-    refuse_blanks,
-    rules_of,
-)
+from hps.grammar.rules import keywords_of, preferred, refuse_blanks, rules_of
 from hps.grammar.smalltalk import STOPS, asides, courtesies, similes, social_words
 from hps.grammar.spelling import Speller, spellings
-from hps.grammar.terms import NeedsWords, Term, flatten
+from hps.grammar.terms import Construction, NeedsWords, Term, flatten
 from hps.grammar.words import Words, split
 
 CACHED = 16_384

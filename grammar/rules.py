@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from importlib.resources import files
 from typing import Any
@@ -22,17 +21,6 @@ FILES = (
     *("phrases", "places", "comparisons", "predicates", "clauses"),
     *("numbers", "questions", "fragments", "discourse"),
 )
-
-
-@dataclass(frozen=True)
-class Construction:
-    """A new kind of sentence: a pattern in lark's notation, and a function that gives its meaning.
-
-    `meaning` receives what the pattern's unquoted parts mean, and returns an `hps.call(...)`.
-    """
-
-    pattern: str
-    meaning: Callable[..., Term]
 
 
 def refuse_blanks(*_: object) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import reduce
 from typing import NamedTuple
 
@@ -55,6 +56,17 @@ CONTEXT = call("get-context")
 TOPIC = call("find-in-context", call("get-last-topic", MEMORY), CONTEXT)
 IT = call("unique", TOPIC)
 THEM = call("find-in-context", call("get-last-group", MEMORY), CONTEXT)
+
+
+@dataclass(frozen=True)
+class Construction:
+    """A new kind of sentence: a pattern in lark's notation, and a function that gives its meaning.
+
+    `meaning` receives what the pattern's unquoted parts mean, and returns an `hps.call(...)`.
+    """
+
+    pattern: str
+    meaning: Callable[..., Term]
 
 
 class NeedsWords(Exception):

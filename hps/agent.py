@@ -18,7 +18,6 @@ from hps.core.scene import Scene
 from hps.core.world import CLEVR_WORLD, World
 from hps.dialogue.conversation import Conversation
 from hps.dialogue.turn import Turn
-from hps.grammar import Grammar
 from hps.plugins import Plugin, find_plugin
 from hps.primitives import BUILT_IN
 from hps.primitives.conventions import CONVENTIONS
@@ -49,6 +48,8 @@ class Agent:
         readings: int = 8,
         world: World = CLEVR_WORLD,
     ) -> None:
+        from hps.grammar.parser import Grammar
+
         if isinstance(plugins, str | Plugin):
             raise PluginError("plugins is a list: put a single one in a list")
         found = [find_plugin(plugin) for plugin in plugins]
