@@ -167,6 +167,9 @@ class Clauses(Predicates):
     def sameness(self, standard: Description | None) -> Identity:
         return lambda attributes: self.like(attributes, standard)
 
+    def same_in(self, attributes: Attributes, standard: Description) -> Identity:
+        return lambda _: self.like(attributes, standard)
+
     def difference(self, standard: Description | None) -> Identity:
         return lambda attributes: self.unlike(attributes, standard)
 

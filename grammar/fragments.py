@@ -9,12 +9,13 @@ from hps.grammar.claims import Existence, Predication
 from hps.grammar.clauses import Property
 from hps.grammar.comparisons import Attributes
 from hps.grammar.descriptions import GROUP, PRONOUN, Description, Feature, Modifier, Scope
-from hps.grammar.modifiers import Either, Has
+from hps.grammar.modifiers import Among, Either, Has, Related
 from hps.grammar.numbers import LAST_RESULT
 from hps.grammar.questions import Meant, Questions
 from hps.grammar.terms import CONTEXT, MEMORY, Term, call
 
 CANDIDATES = call("get-candidates", CONTEXT, MEMORY)
+THE_ONE = Description("the", head="one")
 
 
 class Fragments(Questions):
@@ -35,7 +36,7 @@ class Fragments(Questions):
 
     def other_distance(self, direction: str) -> Term:
         """From the object that the last question measured from or, if none, from the camera."""
-        end = self.other_object(Description("the", head="one").modified(self.toward(direction)))
+        end = self.other_object(THE_ONE.modified(self.toward(direction)))
         return call("swap-distance", MEMORY, end.inputs[1], int(direction == "behind"))
 
     def other_place(self, direction: str, anchor: Description) -> Term | None:
@@ -64,6 +65,9 @@ class Fragments(Questions):
                 thing.among == CONTEXT and not thing.single
             ):
                 return Unlikely(_other_kind(thing), -0.5)
+            case Description("bare", (_, *_), (Related() as place,), False, False, head="one"):
+                subject = replace(thing, determiner="the", modifiers=())
+                return Predication(subject, place).asked()  # red one left of green one?
             case Description("bare", plural=False) if thing.other or (
                 thing.head != "noun" and thing.modifiers
             ):
@@ -86,13 +90,19 @@ class Fragments(Questions):
     def terse_polar(
         self, subject: Description, floating: str | None, complement: Modifier
     ) -> Meant:
-        if subject.determiner == "bare" and subject.head == "none":
+        if (subject.determiner == "bare" and subject.head == "none") or subject == THE_ONE:
+            return None
+        if subject == PRONOUN and isinstance(complement, Among) and complement.group.modifiers:
             return None
         clause = self.predicating(subject, floating, complement)
-        return Unlikely(unwrapped(clause).asked(), -0.2) if clause else None
+        names = subject.determiner == "the" and complement.order > 2  # the cube furthest left
+        return Unlikely(unwrapped(clause).asked(), 0.5 if names else -0.2) if clause else None
 
-    def of_it_unspoken(self, quality: Modifier) -> Term:
-        return Predication(PRONOUN, quality).asked()
+    def of_it_unspoken(self, quality: Modifier, other: Modifier | None) -> Term:
+        return Predication(PRONOUN, Either((quality, other)) if other else quality).asked()
+
+    def other_subject(self, thing: Description) -> Meant:
+        return Unlikely(call("swap-subject", MEMORY, thing.members()), 2)
 
     def both_so(self, feature: Feature | None) -> Term | None:
         return Predication(self.both_of_them(), Has((feature,))).asked() if feature else None
@@ -105,9 +115,9 @@ def _other_kind(kind: Description) -> Term:
     values = call("name-value", kind.features[0][1])
     for _, value in kind.features[1:]:
         values = call("add-value", values, value)
-    noun = "class" if kind.determiner == "a" else "noun"
+    form = "class" if kind.determiner == "a" and kind.head == "noun" else kind.head
     return call(
-        "swap-kind", MEMORY, values, {"noun": noun, "one": "one"}.get(kind.head, "adjective")
+        "swap-kind", MEMORY, values, "adjective" if form == "none" else form + "s" * kind.plural
     )
 
 

@@ -14,7 +14,7 @@ from hps.grammar.chart import Chart, Rules
 from hps.grammar.lattice import GUARDS, guarded, lattice
 from hps.grammar.lexicon import CLASSES, FILLER, Lexicon, Span
 from hps.grammar.rules import keywords_of, preferred, refuse_blanks, rules_of
-from hps.grammar.smalltalk import STOPS, asides, courtesies, similes, social_words
+from hps.grammar.smalltalk import STOPS, asides, courtesies, frames, similes, social_words
 from hps.grammar.spelling import Speller, spellings
 from hps.grammar.terms import Construction, NeedsWords, Term, flatten
 from hps.grammar.words import Words, split
@@ -153,9 +153,9 @@ class Grammar:
             for at in range(1, len(words))
             if words[at - 1] == words[at] and words[at].isalpha() and words[at] not in GUARDS
         ]
-        polite = [(start, end, FILLER) for start, end in courtesies(words)]
-        for allowed in [spans, spans + polite][: 1 + bool(polite)]:
-            chart = _chart(self._rules, words, allowed, {})
+        for passed in [[], *filter(None, ([*courtesies(words)], [*frames(words)]))]:
+            spans += [(start, end, FILLER) for start, end in passed]
+            chart = _chart(self._rules, words, spans, {})
             if meaning := chart.meaning("start"):
                 return _network(meaning)
         raise _refusal(chart, typed)
@@ -172,9 +172,8 @@ class Grammar:
     @cached_property
     def _content(self) -> set[str]:
         """The words that are about the scene."""
-        return self.lexicon.words_for(
-            {*CLASSES, "ONES", "THEM"} - {"NUMBER", "ORDINAL", "DIRECTION"}
-        )
+        everyday = {"NUMBER", "ORDINAL", "DIRECTION", "RELATION"}
+        return self.lexicon.words_for({*CLASSES, "ONES", "THEM"} - everyday)
 
     @cached_property
     def _values(self) -> set[str]:

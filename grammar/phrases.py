@@ -36,9 +36,14 @@ class Phrases:
         return _series("the" if definite else "bare", first, second)
 
     def or_series(self, first: Description, second: Description) -> Description | Unlikely | None:
+        alike = replace(second, determiner=first.determiner, modifiers=()) == first
+        if alike and not first.plural:  # a sphere or ball on the left
+            return replace(second, determiner=first.determiner)
         return _series("any", first, second)
 
     def longer_series(self, first: Description, rest: Description) -> Description | Unlikely | None:
+        if first.head == "noun" and all(p.head == "none" and not p.definite for p in rest.parts):
+            return None  # cubes, red or blue
         return _series(rest.determiner, first, *rest.parts)
 
     # Determiners
@@ -65,8 +70,11 @@ class Phrases:
             self.whichever(Description(among=group.members()), predicate) if group.plural else None
         )
 
-    def that(self, nominal: Description) -> Description:
-        return PRONOUN if nominal == self.one() else replace(nominal, determiner="that")
+    def that(self, nominal: Description) -> Description | Unlikely:
+        """In "is that rubber", it is a pronoun."""
+        if nominal == self.one():
+            return PRONOUN
+        return Unlikely(replace(nominal, determiner="that"), 2.5 * (nominal.head == "none"))
 
     def those(self, nominal: Description) -> Description:
         return replace(nominal, determiner="that", plural=True)
@@ -217,6 +225,10 @@ class Phrases:
 
     def qualified(self, attributive: Attributive, kind: Description) -> Description | None:
         return attributive(kind)
+
+    def admired(self, kind: Description) -> Description | None:
+        """Praise is no test of an object that other words describe."""
+        return kind if kind.features and kind.head != "none" else None
 
     def modified(self, kind: Description, *modifiers: Modifier) -> Description | Unlikely | None:
         cost = 0.0

@@ -38,6 +38,10 @@ class Predicates(Comparisons):
             return Either((first, *_parts(second, Either)), offered=False)
         return Both((first, *_parts(second, Both)))
 
+    def placed_twice(self, first: Modifier, second: Modifier) -> Meaning:
+        regional = isinstance(first, Vague) and first.label and isinstance(second, Related)
+        return Unlikely(Both((first, second)), 1.5) if regional else None
+
     def stacked(self, first: Has, second: Modifier) -> Meaning:
         return None if clash(first.values, second.features()) else self.both(first, second)
 

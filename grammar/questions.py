@@ -44,6 +44,8 @@ class Questions(Numbers):
         attributes, owner = asked
         if owner.determiner == "any" and not owner.plural:
             owner = replace(owner, determiner="a")
+        if attributes.plural and owner.determiner == "bare" and not owner.definite:
+            owner = replace(owner, plural=True)  # sphere colors
         terms = [self._value(attributes, attribute, owner) for attribute in attributes]
         listed = call("name-value", terms[0]) if terms[1:] else terms[0]
         for term in terms[1:]:

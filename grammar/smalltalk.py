@@ -12,14 +12,7 @@ from hps.grammar.words import Words
 STOPS = frozenset(".?")
 BREAKS = STOPS | {",", "-"}
 ASKING = frozenset(["what", "which", "how", "if", "whether"])
-POINTING = frozenset(["it", "that", "this", "one", "other"])
-BINDING = frozenset(
-    [
-        *("the", "those", "these", "what", "which", "how", "if", "when", "unless", "only"),
-        *("without", "except", "from", "in", "on", "under", "above", "behind"),
-    ]
-)
-"""Words by which a clause with nothing else of the scene in it may still bear on the question."""
+SOCIAL = ("speakers", "frames", "negatives", "courtesies", "others")
 AFTER_FRAME = frozenset(["me", "us", "you", "that", "to", "for", "about", "in", "out"])
 
 
@@ -32,28 +25,33 @@ def _classes() -> dict[str, frozenset[str]]:
 
 @cache
 def social_words() -> frozenset[str]:
-    return frozenset().union(*_classes().values())
+    return frozenset().union(*(_classes()[name] for name in SOCIAL))
 
 
 def courtesies(words: Words) -> Iterator[tuple[int, int]]:
-    """The start and end of each stretch that is only between the speakers: a whole clause
-    ("if you would be so kind"), or the start of one ("might I also ask")."""
+    """The start and end of each clause that is only between the speakers: "if you would"."""
+    classes = _classes()
+    for start, end in _stretches(words, BREAKS):
+        clause = set(words[start:end])
+        polite = words[start] == "if" or clause & (classes["speakers"] | classes["courtesies"])
+        if polite and clause <= social_words():
+            yield start, end
+
+
+def frames(words: Words) -> Iterator[tuple[int, int]]:
+    """Likewise for the start or the end of a clause: "might I also ask"."""
     classes, social = _classes(), social_words()
     for start, end in _stretches(words, BREAKS):
         personal = [at for at in range(start, end) if words[at] in classes["speakers"]]
         plain = next((at for at in range(start, end) if words[at] not in social), end)
-        clause = words[start:end]
-        if plain == end and (personal or clause[0] == "if" or set(clause) & classes["courtesies"]):
-            yield start, end
         framed = False
         for at in range(start, min(plain, end - 1)):
             framed = words[at] in classes["frames"] or (framed and words[at] in AFTER_FRAME)
             framed = framed or (words[at] in ("to", "like") and at > start + 2)
             denied = not classes["negatives"].isdisjoint(words[start : at + 1])
             addressed = personal and personal[0] <= at
-            if (framed and addressed and (not denied or words[at + 1] in ASKING)) or classes[
-                "courtesies"
-            ].issuperset(words[start : at + 1]):
+            greeting = classes["courtesies"].issuperset(words[start : at + 1])
+            if greeting or (framed and addressed and (not denied or words[at + 1] in ASKING)):
                 yield start, at + 1
         for at in range(start + 1, end):
             opens = words[at] in ("if", "please", "thanks", "thank", "do", "for")
@@ -62,27 +60,33 @@ def courtesies(words: Words) -> Iterator[tuple[int, int]]:
 
 
 def asides(words: Words, content: Collection[str]) -> Iterator[tuple[int, int]]:
-    """Each sentence or opening clause that asks nothing, points at nothing, sets no condition and
-    has none of the `content` words."""
+    """Each sentence or opening clause that asks nothing and sets no condition, and that either has
+    none of the `content` words or only tells of the speaker."""
+    classes = _classes()
     for start, end in _stretches(words, BREAKS):
-        sentence = set(words[start:end])
+        remark, stop = set(words[start:end]), words[end : end + 1] == (".",)
         later = takewhile(lambda word: word not in STOPS, words[end:])
         before = takewhile(lambda word: word not in STOPS, reversed(words[:start]))
         opens = all(word not in content for word in before)
-        closed = opens and (
-            words[end : end + 1] == (".",) or any(word in content for word in later)
-        )
-        if closed and sentence.isdisjoint(content) and sentence.isdisjoint(BINDING):
+        closed = opens and (stop or any(word in content for word in later))
+        if not closed or remark & classes["limits"]:
+            continue
+        if remark.isdisjoint(content) and remark.isdisjoint(classes["links"]):
             yield start, end
+        elif classes["pointers"].isdisjoint(words[end:]):
+            personal = remark & classes["speakers"] and remark.isdisjoint(content)
+            if personal or (stop and remark & classes["feelings"]):
+                yield start, end
 
 
 def similes(
     words: Words, content: Collection[str], values: Collection[str]
 ) -> Iterator[tuple[int, int]]:
     """The end of "is it brown like chocolate?"."""
+    pointers = _classes()["pointers"]
     for start, end in _stretches(words, BREAKS):
         for at in range(max(start + 1, end - 4), end - 1):
-            unseen = all(word not in content and word not in POINTING for word in words[at:end])
+            unseen = all(word not in content and word not in pointers for word in words[at:end])
             if words[at] == "like" and words[at - 1] in values and unseen:
                 yield at, end
 

@@ -88,6 +88,8 @@ def spellings(typed: Sequence[str], guesses: Mapping[str, Sequence[str]]) -> Ite
         for at, word in enumerate(spelt[0])
         if word in CONFUSIONS and 0 < at < reach.get(word, last)
     ]
+    if spelt[0][:2] == ["it", "the"]:
+        yield ["is", *spelt[0][1:]]
     for at in confused[-MOST_SPELLINGS:]:
         yield [*spelt[0][:at], CONFUSIONS[spelt[0][at]], *spelt[0][at + 1 :]]
 

@@ -13,7 +13,6 @@ from hps.core.plan import Operation, Plan, Run, applier
 from hps.core.primitive import Fact
 from hps.memory.memory import NOTHING, Memory, Observation
 
-
 _Telling = tuple[int, int, Callable[[Sequence[Any]], Iterable[Fact]]]
 """The slot of some objects, that of a step which describes them, and what that step tells."""
 

@@ -17,7 +17,9 @@ def _open_groups(memory: Memory) -> Iterator[tuple[Objects, set[Object]]]:
     picked: set[Object] = set()
     for entry in memory.recent():
         if len(entry.topic) > 1 and since.issubset(entry.topic):
-            yield entry.topic, picked.intersection(entry.topic) if picked else since.copy()
+            named = {o for o in entry.topic if memory.singled_out.get(o) == entry.timestep}
+            gone = picked.intersection(entry.topic) if picked else since.copy()
+            yield entry.topic, gone or (named if len(named) == 1 else gone)
         since.update(entry.topic)
         if len(entry.topic) == 1:
             picked.update(entry.topic + entry.anchors)

@@ -12,6 +12,7 @@ from hps.core.primitive import Failure, primitive
 from hps.core.scene import Scene
 from hps.memory import Memory
 from hps.primitives.editing import (
+    Pin,
     about_topic,
     edited,
     fresh,
@@ -32,9 +33,10 @@ _ANCHORED = ("to-any", "to-all", "to-some", "between", "given", "valued-as")
 def swap_kind(memory: Memory, values: Values, form: str, *, scene: Scene) -> Network:
     """ "And spheres?", "blue ones?", "shiny?": the last question with other values in it.
 
-    `form` is "noun", "class" (a cube), "one" or "adjective". A fragment without a noun keeps the
-    question's own.
+    `form` is "noun", "nouns", "class" (a cube), "one", "ones" or "adjective". A fragment without
+    a noun keeps the question's own.
     """
+    plural, form = form in ("nouns", "ones"), form if form == "class" else form.removesuffix("s")
     wanted = {scene.world.attribute_of[value]: value for value in values}
     fitting = Objects([o for o in scene.objects if all(o[a] == v for a, v in wanted.items())])
     if memory.pending and (memory.pending.offered or form != "adjective"):
@@ -45,14 +47,14 @@ def swap_kind(memory: Memory, values: Values, form: str, *, scene: Scene) -> Net
         if form in ("adjective", "class"):
             whether = about_topic("topic", "is-among(?object, ?context)")
             return _narrowed(whether, whether.calls[-1], 1, Variable("context"), wanted)
-        return _swap_subject(memory, fitting, form)
+        return _about(memory, fitting, form, plural)
 
     sets = run.plan.sources(deciding, Objects)
     quantifies = deciding.primitive.name in _QUANTIFIERS
     filters = _filters(run, sets[-1], sets[0] if len(sets) > 1 else None)
     same = [op for op in filters if op.call.inputs[1] in wanted]
     if quantifies and (form == "one" or (form == "noun" and not same)):
-        return _swap_subject(memory, fitting, form)
+        return _about(memory, fitting, form, plural)
     network = edited(run.plan.network, pins_above(memory, run, run.plan.last))
     if sorted(str(op.call.inputs[1]) for op in same) == sorted(wanted):
         calls = [with_constant(op, Value, wanted[str(op.call.inputs[1])]) for op in same]
@@ -69,16 +71,31 @@ def swap_kind(memory: Memory, values: Values, form: str, *, scene: Scene) -> Net
     return _narrowed(network, call, 0, call.variables[0], wanted)
 
 
+@primitive
+def swap_subject(memory: Memory, objects: Objects) -> Network:
+    """ "Is the green one?": whether other objects are as the last question asked or found."""
+    run = last_question(memory)
+    if run and run.plan.last.primitive.result is bool:
+        return (swap_object if len(objects) == 1 else swap_group)(memory, objects)
+    if not run or run.plan.last.primitive.name != "query" or memory.pending:
+        raise Failure("That continues a question about an object, and the last turn was not one.")
+    whether = about_topic("group", "all-of(?found, ?context)")
+    whether = edited(whether, (Pin.of(Variable("found"), False, objects),))
+    wanted = {str(run.plan.last.call.inputs[1]): run.result}
+    return _narrowed(whether, whether.calls[-1], 1, Variable("context"), wanted)
+
+
 def _deciding(run: Run) -> Operation | None:
     """The one step that counts or quantifies, if the answer rests on one."""
     found = [op for op in run.plan.operations if op.primitive.name in _COUNTS + _QUANTIFIERS]
     return found[0] if len(found) == 1 else None
 
 
-def _swap_subject(memory: Memory, fitting: Objects, form: str) -> Network:
+def _about(memory: Memory, fitting: Objects, form: str, plural: bool) -> Network:
     run = last_question(memory)
-    single = run and run.plan.last.primitive.name in ("query", "is-among") and len(fitting) == 1
     fitting = prefer_group(fitting, memory) if form == "one" else fitting
+    single = run and run.plan.last.primitive.name in ("query", "is-among")
+    single = single and (len(fitting) == 1 or not plural)
     return (swap_object if single else swap_group)(memory, fitting)
 
 

@@ -1,4 +1,5 @@
 import contextlib
+import dataclasses
 
 import pytest
 from hypothesis import given
@@ -162,7 +163,7 @@ def test_a_shared_parse_is_the_one_that_the_words_themselves_get(agent, data):
     def without_blanks(words):
         literal.grammar.forget()
         spans = longest(words)
-        return spans and [(a, b, entry._replace(constants=())) for a, b, entry in spans]
+        return spans and [(a, b, dataclasses.replace(entry, constants=())) for a, b, entry in spans]
 
     literal.grammar.lexicon.longest = without_blanks
 
