@@ -179,6 +179,8 @@ class Predication:
             return call("alone", call("confirm", subject.one(stated=True), self._holders(True)))
         if subject.definite or subject.determiner in ("every", "most", "half"):
             return call("insist", subject.members(), self.truth)
+        if subject.determiner == "no" and subject.among != CONTEXT:  # none of the cubes
+            return call("insist", subject.among, self.truth)
         return Existence(subject.modified(self.predicate)).stated()
 
     def introduced(self) -> list[Term]:

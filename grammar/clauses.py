@@ -10,7 +10,7 @@ from hps.core.errors import NotUnderstood
 from hps.grammar.chart import Unlikely, unwrapped
 from hps.grammar.claims import Claim, Clause, Existence, Predication
 from hps.grammar.comparisons import ONE_ANOTHER, Attributes
-from hps.grammar.descriptions import GROUP, PRONOUN, Bound, Description, Modifier, Scope
+from hps.grammar.descriptions import GROUP, PRONOUN, THE_ONE, Bound, Description, Modifier, Scope
 from hps.grammar.modifiers import Among, Either, Has, Not
 from hps.grammar.places import Meaning
 from hps.grammar.predicates import Predicates
@@ -88,6 +88,8 @@ class Clauses(Predicates):
     def predicating(
         self, subject: Description, floating: str | None, predicate: Modifier
     ) -> Clause | Unlikely | None:
+        if subject == THE_ONE:  # the start of "the one on the left"
+            return None
         cost = 0.0
         if subject.determiner in ("a", "any") and any(m.order > 2 for m in subject.modifiers):
             subject = replace(subject, determiner="the")  # a leftmost thing
@@ -110,6 +112,12 @@ class Clauses(Predicates):
                 return None
             cost += 1
         return Unlikely(Predication(subject, predicate), cost)
+
+    def floating_last(
+        self, subject: Description, predicate: Modifier, word: str
+    ) -> Unlikely | None:
+        clause = subject.plural and self.predicating(subject, word, predicate)
+        return Unlikely(unwrapped(clause), 1) if clause else None
 
     def both_claims(self, *parts: Any) -> Unlikely | None:
         claims = [unwrapped(self.predicating(*each)) for each in (parts[:3], parts[3:])]

@@ -195,6 +195,7 @@ class Description:
 
 PRONOUN = Description("pronoun", among=TOPIC)
 GROUP = Description("pronoun", plural=True, among=THEM)
+THE_ONE = Description("the", head="one")
 EVERYTHING = Description("every", plural=True)
 
 

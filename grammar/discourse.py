@@ -13,7 +13,8 @@ from hps.grammar.descriptions import UNBOUNDED, Bound, Description, Scope
 from hps.grammar.fragments import Fragments
 from hps.grammar.modifiers import Not, Related
 from hps.grammar.numbers import LAST_RESULT, Amount
-from hps.grammar.terms import CONTEXT, IT, THEM, TOPIC, Term, call
+from hps.grammar.places import with_article
+from hps.grammar.terms import CONTEXT, IT, MEMORY, THEM, TOPIC, Term, call
 
 
 class Setting(NamedTuple):
@@ -59,6 +60,14 @@ class Discourse(Fragments):
         relative = move.primitive == "identify"  # "there is a cube which is red" only states
         return Unlikely(staged, 0.6 + 3 * relative) if staged else None
 
+    def run_on_about(self, setting: Setting, fragment: Term) -> Unlikely | None:
+        """After a statement, the words of a fragment would rather be its own last ones."""
+        return self.run_on(setting, fragment) if setting.alone else None
+
+    def afterthought(self, question: Term, meant: Description) -> Unlikely | None:
+        bound = _pointing(question, meant.members())
+        return Unlikely(bound, 1.5) if bound != question else None
+
     def remarked_on(self, question: Term, liked: Description) -> Term | None:
         return question if liked.determiner == "bare" else None
 
@@ -74,6 +83,8 @@ class Discourse(Fragments):
             if isinstance(clause, Claim) or _partner(clause):  # the other one, the one that isn't
                 rest = ("get-others", "get-verdict")
                 bound = move.rewritten(lambda term: found if term.primitive in rest else None)
+            elif found.primitive == "alone":
+                bound = move.rewritten(lambda term: _other_than(term, found))
             bound = _pointing(bound, found)
             if bound == move and not _continues(move):
                 return move.replacing(CONTEXT, call("given", CONTEXT, found))
@@ -82,12 +93,13 @@ class Discourse(Fragments):
         return Setting(stage)
 
     def attending(self, topic: Description) -> Setting | None:
-        if topic.determiner in ("no", "any", "most", "half"):
+        if topic.determiner in ("no", "any", "most", "half") or topic == self.one():
             return None
         if topic.head == "none" and not topic.definite:  # ooh, shiny!
             if not topic.features or topic.modifiers:
                 return None
             topic = replace(topic, head="noun", plural=True)
+        topic = with_article(topic)
         found = (
             Existence(topic).stated() if not (topic.definite or topic.plural) else topic.members()
         )
@@ -189,6 +201,13 @@ def _partner(clause: Clause) -> Term | None:
                 call("some", others.narrow(replace(anchor, other=False).objects(), Scope())),
             )
     return None
+
+
+def _other_than(term: Term, found: Term) -> Term | None:
+    """After "one of them is green", "the other" is other than that one."""
+    if term.primitive != "get-others":
+        return None
+    return call("exclude", call("prefer-group", term.inputs[0], MEMORY), found)
 
 
 def _pointing(move: Term, found: Term) -> Term:

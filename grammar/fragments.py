@@ -8,14 +8,13 @@ from hps.grammar.chart import Unlikely, unwrapped
 from hps.grammar.claims import Existence, Predication
 from hps.grammar.clauses import Property
 from hps.grammar.comparisons import Attributes
-from hps.grammar.descriptions import GROUP, PRONOUN, Description, Feature, Modifier, Scope
-from hps.grammar.modifiers import Among, Either, Has, Related
+from hps.grammar.descriptions import GROUP, PRONOUN, THE_ONE, Description, Feature, Modifier, Scope
+from hps.grammar.modifiers import Among, Either, Has, Made, Not, Related
 from hps.grammar.numbers import LAST_RESULT
 from hps.grammar.questions import Meant, Questions
 from hps.grammar.terms import CONTEXT, MEMORY, Term, call
 
 CANDIDATES = call("get-candidates", CONTEXT, MEMORY)
-THE_ONE = Description("the", head="one")
 
 
 class Fragments(Questions):
@@ -77,6 +76,25 @@ class Fragments(Questions):
         sought = thing.determiner in ("a", "any", "bare") and (thing.modifiers or thing.other)
         return Unlikely(Existence(thing).asked(), 0.5) if sought else None
 
+    def other_than(self, thing: Description) -> Meant:
+        return self.other_object(THE_ONE.modified(Not(Among(replace(thing, determiner="bare")))))
+
+    def latter(self, denied: Description, meant: Description) -> Meant:
+        return self.former(meant, denied)
+
+    def former(self, meant: Description, denied: Description) -> Meant:
+        """ "The cube, not the ball" names two things. "The cube not red" names one."""
+        parallel = meant.definite == denied.definite and meant.head == denied.head
+        found = (parallel or denied.definite) and meant.determiner != "pronoun"
+        chosen = self.other_thing(meant) if found and not meant.modifiers else None
+        return chosen and Unlikely(unwrapped(chosen), 1)
+
+    def identifying(self, thing: Description) -> Meant:
+        if not (thing.single and thing.head == "one") or thing.only or thing.determiner != "the":
+            return None
+        found = _from_candidates(thing.within(Scope(wanted=1)))
+        return Unlikely(call("swap-referent", MEMORY, found), 0.9)
+
     def offered(self, place: int) -> Term:
         return call("swap-object", MEMORY, call("get-offered", MEMORY, place))
 
@@ -90,19 +108,22 @@ class Fragments(Questions):
     def terse_polar(
         self, subject: Description, floating: str | None, complement: Modifier
     ) -> Meant:
-        if (subject.determiner == "bare" and subject.head == "none") or subject == THE_ONE:
+        if subject.determiner == "bare" and subject.head == "none":
             return None
         if subject == PRONOUN and isinstance(complement, Among) and complement.group.modifiers:
             return None
         clause = self.predicating(subject, floating, complement)
-        names = subject.determiner == "the" and complement.order > 2  # the cube furthest left
+        attaches = complement.order > 2 or isinstance(complement, Made)
+        names = subject.determiner == "the" and attaches  # the cube furthest left
         return Unlikely(unwrapped(clause).asked(), 0.5 if names else -0.2) if clause else None
 
     def of_it_unspoken(self, quality: Modifier, other: Modifier | None) -> Term:
         return Predication(PRONOUN, Either((quality, other)) if other else quality).asked()
 
     def other_subject(self, thing: Description) -> Meant:
-        return Unlikely(call("swap-subject", MEMORY, thing.members()), 2)
+        return Unlikely(
+            call("swap-subject", MEMORY, thing.members()), -1.3 * (thing.head != "none")
+        )
 
     def both_so(self, feature: Feature | None) -> Term | None:
         return Predication(self.both_of_them(), Has((feature,))).asked() if feature else None
@@ -115,10 +136,13 @@ def _other_kind(kind: Description) -> Term:
     values = call("name-value", kind.features[0][1])
     for _, value in kind.features[1:]:
         values = call("add-value", values, value)
-    form = "class" if kind.determiner == "a" and kind.head == "noun" else kind.head
-    return call(
-        "swap-kind", MEMORY, values, "adjective" if form == "none" else form + "s" * kind.plural
-    )
+    if kind.head == "none":
+        form = "adjective"
+    elif kind.determiner == "a" and kind.head == "noun":
+        form = "class"
+    else:
+        form = kind.head if kind.plural else f"single-{kind.head}"
+    return call("swap-kind", MEMORY, values, form)
 
 
 def _from_candidates(term: Term) -> Term:

@@ -84,7 +84,7 @@ class Lexicon:
         self._readings: dict[Words, list[Reading]] = {}
         for phrase, symbol in [*own, *((k, Symbol(t, k)) for k, t in keywords.items())]:
             self._add(self.words(phrase), (symbol,))
-        self._base = {words: readings[0] for words, readings in self._readings.items()}
+        self._base = {words: readings[-1] for words, readings in self._readings.items()}
         values = {word for value in world.attribute_of for word in split(value.replace("_", " "))}
         for meaning, phrases in read_lexicon("lexicon.txt")[1]:
             reading = self._resolve(meaning)

@@ -31,6 +31,10 @@ class Has(Modifier):
         return self.values
 
 
+class Made(Has):
+    """ "Made of rubber", which follows a noun more readily than "rubber" does."""
+
+
 @dataclass(frozen=True)
 class Applied(Modifier):
     """A primitive that takes the set and some constants."""
@@ -204,6 +208,8 @@ class Mutual(Modifier):
         relation = self.likeness.relation
         if scope.subject and not self.closed:
             return (Not(self.likeness) if self.differs else self.likeness).narrow(objects, scope)
+        if self.differs and not (self.closed or scope.mutual or scope.size):
+            return call("unlike", objects, MEMORY, relation)
         if self.differs:
             return call("to-all", objects, objects, call("failing", relation))
         if scope.size and scope.size.least > 1:

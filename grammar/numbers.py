@@ -57,6 +57,13 @@ class Numbers(Clauses):
     def count_unspoken(self, predicate: Modifier) -> Term | Unlikely | None:
         return self.count(Description(plural=True, head="none"), predicate)
 
+    def count_at(self, place: Modifier, kind: Description | None) -> Term | Unlikely | None:
+        located = not isinstance(place, Among)
+        return self.count(kind or Description(plural=True), place) if located else None
+
+    def bare_plural(self, nominal: Description) -> Description | None:
+        return nominal if nominal.plural and nominal.head == "noun" else None
+
     def count_failing(self) -> Term:
         return call("count", call("get-verdict", MEMORY, 0))
 
@@ -70,6 +77,9 @@ class Numbers(Clauses):
 
     def outnumbering(self, first: Description, second: Description) -> Claim | None:
         return self.more_of("more", first, second)
+
+    def more_than_those(self, first: Description, more: str, second: Description) -> Claim | None:
+        return self.more_of(more, first, second) if first.plural and second.plural else None
 
     def evenly(self, attribute: str, nominal: Description | None = None) -> Claim:
         """Every value that occurs is the commonest."""
@@ -188,6 +198,8 @@ class Numbers(Clauses):
         self, more: str, nominal: Description, first: Modifier, second: Modifier | None
     ) -> Claim | None:
         """ "Are more cubes red than blue?", "Are more cubes red or blue?"."""
+        if isinstance(second, Mutual):  # than any other color
+            return None
         if second:
             return self.more_of(more, nominal.modified(first), nominal.modified(second))
         if not isinstance(first, Either):

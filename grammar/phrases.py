@@ -49,6 +49,8 @@ class Phrases:
     # Determiners
 
     def bare(self, nominal: Description) -> Description | None:
+        if nominal.number and nominal.other:  # other two cubes
+            return self.the(nominal)
         return None if nominal.number or nominal.only else nominal
 
     def the(self, nominal: Description) -> Description:
@@ -163,6 +165,10 @@ class Phrases:
     def both_of_them(self) -> Description:
         return Description("pronoun", plural=True, head="none", number=2)
 
+    def in_turn(self, place: int) -> Unlikely | None:
+        offered = Description("pronoun", among=call("get-offered", MEMORY, place))
+        return Unlikely(offered, 1.5) if place != 1 else None
+
     def first_topic(self) -> Description:
         topic = call("find-in-context", call("get-first-topic", MEMORY), CONTEXT)
         return Description("pronoun", among=topic)
@@ -207,6 +213,10 @@ class Phrases:
     def non_nouns(self, feature: Feature | None) -> Unlikely | None:
         denied = self.non_noun(feature)
         return Unlikely(Description(modifiers=(denied,), plural=True)) if denied else None
+
+    def one_non_noun(self, feature: Feature | None) -> Unlikely | None:
+        several = unwrapped(self.non_nouns(feature))
+        return Unlikely(replace(several, plural=False), 0.95) if several else None
 
     def strange_noun(self, word: str) -> Description:
         return Description(modifiers=(Applied("unheard-of", (word,)),))
@@ -274,6 +284,12 @@ class Phrases:
 
     def other(self) -> Attributive:
         return lambda kind: None if kind.other else replace(kind, other=True)
+
+    def next_one(self, place: int) -> Unlikely | None:
+        """With no order named, "the third ball" is the one that has not had its turn."""
+        other = self.other()
+        counted = Unlikely(lambda kind: other(kind) if kind.head == "noun" else None, 2)
+        return counted if place > 1 else None
 
     def only(self) -> Attributive:
         return lambda kind: (

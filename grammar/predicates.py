@@ -6,14 +6,15 @@ from dataclasses import replace
 
 from hps.core.errors import NotUnderstood
 from hps.grammar.chart import Unlikely
-from hps.grammar.comparisons import IDENTICAL, Comparisons, are_peers
-from hps.grammar.descriptions import GROUP, PRONOUN, Description, Modifier
+from hps.grammar.comparisons import IDENTICAL, Attributes, Comparisons, are_peers
+from hps.grammar.descriptions import GROUP, PRONOUN, Description, Feature, Modifier
 from hps.grammar.modifiers import (
     Among,
     Both,
     Either,
     Extreme,
     Has,
+    Made,
     Mutual,
     Not,
     Ranked,
@@ -123,8 +124,14 @@ class Predicates(Comparisons):
     def so_unlike(self, quality: Modifier, model: Description) -> Meaning:
         return Unlikely(quality, -0.1) if are_peers(model) else None
 
+    def labelled(self, attribute: str, feature: Feature) -> Meaning:
+        return Unlikely(Has((feature,)), 1) if attribute == feature[0] else None
+
+    def otherwise(self, attribute: str) -> Meaning:
+        return self.unlike(Attributes.of(attribute), None)
+
     def made_of(self, attribute: str, material: Modifier) -> Meaning:
-        return material
+        return Made(material.values) if isinstance(material, Has) else material
 
     def either_material(self, first: Has, made: str | None, second: Has) -> Meaning:
         return self.either(first, second)

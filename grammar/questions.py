@@ -8,7 +8,7 @@ from hps.grammar.chart import Unlikely, unwrapped
 from hps.grammar.claims import Clause
 from hps.grammar.clauses import Property
 from hps.grammar.comparisons import ONE_ANOTHER, Attributes
-from hps.grammar.descriptions import UNBOUNDED, Bound, Description, Modifier, Scope
+from hps.grammar.descriptions import PRONOUN, UNBOUNDED, Bound, Description, Modifier, Scope
 from hps.grammar.modifiers import Among, Either, Mutual, Not, Related
 from hps.grammar.numbers import Frequency, Numbers
 from hps.grammar.terms import CONTEXT, Term, call, spelt_out
@@ -44,15 +44,18 @@ class Questions(Numbers):
         attributes, owner = asked
         if owner.determiner == "any" and not owner.plural:
             owner = replace(owner, determiner="a")
-        if attributes.plural and owner.determiner == "bare" and not owner.definite:
-            owner = replace(owner, plural=True)  # sphere colors
-        terms = [self._value(attributes, attribute, owner) for attribute in attributes]
+        meant = owner
+        if owner.determiner == "bare" and not owner.plural and not owner.definite:
+            meant = replace(owner, determiner="the", plural=attributes.plural)  # sphere colors
+        terms = [self._value(attributes, attribute, meant) for attribute in attributes]
         listed = call("name-value", terms[0]) if terms[1:] else terms[0]
         for term in terms[1:]:
             listed = call("add-value", listed, term)
         loose = owner.determiner in ("no", "any", "several") and not owner.parts
         named = owner.determiner == "a" and self.world.noun in owner.given
-        return Unlikely(listed, 0.5 * (loose or not (owner.definite or owner.plural or named)))
+        loose = loose or not (owner.definite or owner.plural or named)
+        told = any(a in attributes for m in owner.modifiers for a, _ in m.features())
+        return Unlikely(listed, 0.5 * (loose + told))
 
     def _value(self, asked: Attributes, attribute: str, owner: Description) -> Term:
         if owner.determiner == "no":
@@ -83,6 +86,10 @@ class Questions(Numbers):
         if attributes == self.world.noun and owner.plural:  # "shaped like"
             return self.query_of(Attributes([attributes], plural=True), owner)
         return self.query_of(attributes, owner, named)
+
+    def query_unspoken(self, attribute: str, made: str | None = None) -> Meant:
+        meant = self.query_of(attribute, PRONOUN, made)
+        return meant and Unlikely(unwrapped(meant), 0.9)
 
     def query_several(self, number: int, attributes: Attributes, owner: Description) -> Meant:
         return self.query_of(attributes, owner) if attributes.plural else None
@@ -239,6 +246,8 @@ class Questions(Numbers):
                 sought.objects(),
                 attributes[0],
             )
+        if not sought.features and any(getattr(m, "comparative", False) for m in sought.modifiers):
+            sought = replace(sought, determiner="the", head="one")  # the larger, of those at hand
         alike = any(isinstance(m, Mutual) and not m.differs for m in sought.modifiers)
         if alike:
             return call("query-shared", sought.objects(), attributes[0])

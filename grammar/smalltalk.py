@@ -60,30 +60,40 @@ def frames(words: Words) -> Iterator[tuple[int, int]]:
 
 
 def asides(words: Words, content: Collection[str]) -> Iterator[tuple[int, int]]:
-    """Each sentence or opening clause that asks nothing and sets no condition, and that either has
-    none of the `content` words or only tells of the speaker."""
+    """Each remark that asks nothing, sets no condition and brings up nothing in the picture.
+
+    A sentence with some of the `content` words may still tell only of the speaker's own things or
+    feelings. A clause counts only if it comes before all that is said of the scene.
+    """
     classes = _classes()
     for start, end in _stretches(words, BREAKS):
-        remark, stop = set(words[start:end]), words[end : end + 1] == (".",)
-        later = takewhile(lambda word: word not in STOPS, words[end:])
-        before = takewhile(lambda word: word not in STOPS, reversed(words[:start]))
+        remark = set(words[start:end])
+        before = [*takewhile(lambda word: word not in STOPS, reversed(words[:start]))]
+        later = [*takewhile(lambda word: word not in STOPS, words[end:])]
+        stop = words[end + len(later) :][:1]
+        ends = stop == (".",) or (not stop and start > len(before))
+        ends = ends and all(word not in content for word in later)
         opens = all(word not in content for word in before)
-        closed = opens and (stop or any(word in content for word in later))
-        if not closed or remark & classes["limits"]:
+        if not opens or not (ends or any(word in content for word in later)):
             continue
-        if remark.isdisjoint(content) and remark.isdisjoint(classes["links"]):
+        if remark & classes["limits"] or not ASKING.isdisjoint(words[start : start + 1]):
+            continue
+        definite = [at for at in range(start, end) if words[at] in classes["articles"]]
+        if any(word in content for at in definite for word in words[at + 1 : min(at + 4, end)]):
+            continue
+        if remark & classes["links"] and not (ends or remark & classes["speakers"]):
+            continue
+        if "the" in remark and not classes["pointers"].isdisjoint(words[end:]):
+            continue
+        if remark.isdisjoint(content) or (ends and remark & classes["personal"]):
             yield start, end
-        elif classes["pointers"].isdisjoint(words[end:]):
-            personal = remark & classes["speakers"] and remark.isdisjoint(content)
-            if personal or (stop and remark & classes["feelings"]):
-                yield start, end
 
 
 def similes(
     words: Words, content: Collection[str], values: Collection[str]
 ) -> Iterator[tuple[int, int]]:
     """The end of "is it brown like chocolate?"."""
-    pointers = _classes()["pointers"]
+    pointers = _classes()["pointers"] | {"this", "one", "other"}
     for start, end in _stretches(words, BREAKS):
         for at in range(max(start + 1, end - 4), end - 1):
             unseen = all(word not in content and word not in pointers for word in words[at:end])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
@@ -38,8 +39,11 @@ CONFUSIONS = {
     "if": "of",
     "man": "many",
     "pictures": "pictured",
+    "what": "that",
 }
 """Known words that are typed for others. One is tried if the sentence makes no sense as it is."""
+OPENING_CONFUSIONS = {"it": "is", "there": "their"}
+"""Likewise for the first word."""
 VOWELS = frozenset("aeiouy")
 
 
@@ -55,6 +59,8 @@ class Speller:
 
         if (meant := SLIPS.get(word) or CONFUSIONS.get(word)) in self._vocabulary:
             return [str(meant)]
+        if (short := re.sub(r"(.)\1\1+", r"\1", word)) in self._vocabulary:  # hiii
+            return [short]
         rank = _ranks().get(word, COMMON)
         if not word.isalpha() or len(word) < 2 or rank < (COMMON if word[3:] else COMMON_IF_SHORT):
             return []
@@ -88,8 +94,8 @@ def spellings(typed: Sequence[str], guesses: Mapping[str, Sequence[str]]) -> Ite
         for at, word in enumerate(spelt[0])
         if word in CONFUSIONS and 0 < at < reach.get(word, last)
     ]
-    if spelt[0][:2] == ["it", "the"]:
-        yield ["is", *spelt[0][1:]]
+    if first := OPENING_CONFUSIONS.get(spelt[0][0] if typed else ""):
+        yield [first, *spelt[0][1:]]
     for at in confused[-MOST_SPELLINGS:]:
         yield [*spelt[0][:at], CONFUSIONS[spelt[0][at]], *spelt[0][at + 1 :]]
 

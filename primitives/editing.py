@@ -17,7 +17,7 @@ _TOPIC = """
     ?memory = get-memory(); ?topic = get-last-{}(?memory); ?context = get-context()
     ?found = find-in-context(?topic, ?context)
 """
-_RELATIVE = ("exclude-known", "alike", "prefer-known", "get-candidates")
+_RELATIVE = ("exclude-known", "alike", "unlike", "prefer-known", "get-candidates")
 """These read the memory to narrow a description, which a fragment may go on to change."""
 
 

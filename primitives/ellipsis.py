@@ -9,6 +9,7 @@ from hps.core.network import Call, Network, Variable
 from hps.core.objects import Attribute, Direction, Object, Objects, Value
 from hps.core.plan import Operation, Plan, Run
 from hps.core.primitive import Failure, NoReferent, primitive
+from hps.core.scene import Scene
 from hps.memory import Memory
 from hps.primitives.editing import (
     Pin,
@@ -21,6 +22,8 @@ from hps.primitives.editing import (
     taking,
     with_constant,
 )
+from hps.primitives.groups import get_others
+from hps.primitives.space import extreme
 
 _PLURALS = {"query": "query-all", "is-among": "all-of"}
 
@@ -38,9 +41,16 @@ def get_candidates(context: Objects, memory: Memory) -> Objects:
 
 
 @primitive
-def get_offered(memory: Memory, place: int) -> Objects:
-    """ "The second one": an object by its place in the agent's question. -1 is the last."""
+def get_offered(memory: Memory, place: int, *, scene: Scene) -> Objects:
+    """ "The second one": an object by its place in the agent's question. -1 is the last.
+
+    If the agent asked nothing, it is the one that has not had its turn.
+    """
     if not memory.pending or not memory.pending.offered:
+        if place != 1 and len(rest := get_others(scene.objects, memory, 1)) == 1:
+            return Objects(rest)
+        if place == -1 and memory.last and len(memory.last.topic) == 1:
+            return memory.last.topic
         raise Failure("I have not offered a choice. Please describe the object.")
     return Objects(memory.pending.candidates[place - (place > 0) :][:1])
 
@@ -61,7 +71,12 @@ def swap_attribute(memory: Memory, attribute: Attribute) -> Network:
 
 @primitive
 def swap_direction(memory: Memory, direction: Direction) -> Network:
-    """ "And to its left?": the last question in another direction from the same object."""
+    """ "And to its left?": the last question in another direction from the same object.
+
+    "Left" also answers the agent's question about which object was meant.
+    """
+    if (pending := memory.pending) and pending.offered and not taking(pending.run, Direction):
+        return swap_object(memory, extreme(pending.candidates, direction))
     run, relating, pins = _relating(memory)
     return edited(run.plan.network, pins, with_constant(relating, Direction, direction))
 
@@ -122,6 +137,16 @@ def swap_object(memory: Memory, objects: Objects) -> Network:
         return swap_group(memory, objects)
     source = run.plan.sources(about, Object)[0]
     return edited(run.plan.network, (*pins_above(memory, run, about), pin(source, objects)))
+
+
+@primitive
+def swap_referent(memory: Memory, objects: Objects) -> Network:
+    """ "It's the big one": the pending question about that object, or else a statement."""
+    if memory.pending:
+        return swap_object(memory, objects)
+    stating = "observe(?it); ?it = alone(?sure); ?sure = confirm(?object, ?meant)"
+    network = about_topic("topic", f"{stating}; ?meant = presuppose(?context)")
+    return edited(network, (Pin.of(Variable("meant"), False, objects),))
 
 
 @primitive

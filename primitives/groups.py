@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import chain
 
 from hps.core.objects import Object, Objects
 from hps.core.primitive import Failure, NoReferent, Strained, primitive
@@ -41,7 +42,7 @@ def _latest(memory: Memory, number: int) -> Objects:
 def get_last_group(memory: Memory, *, scene: Scene) -> Topic | Strained[Topic]:
     """What "them" means: the last turn's objects, or else the latest group. At first, all."""
     last = memory.last
-    if not last:
+    if not last or not memory.mentioned:
         return Topic(scene.objects)
     if len(last.topic) > 1:
         return Topic(last.topic)
@@ -72,7 +73,8 @@ def pick_group(objects: Objects, memory: Memory, number: int) -> Objects:
 @primitive
 def prefer_group(objects: Objects, memory: Memory) -> Objects:
     """ "The red one": those of the objects in the group under discussion, or all if none is."""
-    for group, _ in _open_groups(memory):
+    offered = [memory.pending.candidates] if memory.pending and memory.pending.offered else []
+    for group in chain(offered, (group for group, _ in _open_groups(memory))):
         if members := Objects([thing for thing in objects if thing in group]):
             return members
     return _contrasting(objects, memory) or objects
@@ -83,12 +85,13 @@ def _contrasting(objects: Objects, memory: Memory) -> Objects:
     if not memory.last or len(memory.last.topic) != 1 or len(objects) < 2:
         return Objects()
     (last,), steps = memory.last.topic, memory.last.network
-    noun = last.scene.world.noun
     named = {str(call.inputs[1]) for call in steps if call.primitive == "filter"}
-    shared = {
-        a for a in named - {noun} if {thing[a] for thing in objects} == {objects[0][a]} != {last[a]}
-    }
-    return Objects([o for o in objects if shared and noun in named and o[noun] == last[noun]])
+    shared = {a for a in named if {thing[a] for thing in objects} == {objects[0][a]} != {last[a]}}
+    if not shared or not (kept := named - shared):
+        return Objects()
+    noun = kept & {last.scene.world.noun}
+    alike = ([o for o in objects if all(o[a] == last[a] for a in each)] for each in (kept, noun))
+    return Objects(next((each for each in alike if 0 < len(each) < len(objects)), ()))
 
 
 @primitive
@@ -117,7 +120,7 @@ def get_others(objects: Objects, memory: Memory, number: int) -> Objects:
 
     Of several such sets, one with `number` objects is preferred.
     """
-    last = set(memory.last.topic if memory.last else ())
+    last = set(next((entry.topic for entry in memory.recent() if entry.topic), ()))
     groups = [(set(group), picked) for group, picked in _open_groups(memory) if picked]
     if len(last) == 1 and number:  # after "the red cube", "the other one" is the other cube
         (thing,), noun = last, next(iter(last)).scene.world.noun
@@ -128,8 +131,9 @@ def get_others(objects: Objects, memory: Memory, number: int) -> Objects:
     remaining = [
         Objects([thing for thing in objects if thing in group and thing not in gone])
         for group, picked in groups
-        for gone in (picked, last)
+        for gone in ((picked, last) if number else (picked,))
     ]
+    remaining.append(Objects([thing for thing in objects if thing not in last]))
     fitting = [each for each in remaining if len(each) == number]
     return next(filter(None, fitting + remaining), Objects())
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from hps.core.objects import Attribute, Objects, Value
 from hps.core.primitive import NoReferent, Strained, primitive
 from hps.memory import Memory, Topic
@@ -94,8 +96,17 @@ def recall(said: Objects, seen: Objects, memory: Memory) -> Objects | Strained[O
 
 @primitive
 def prefer_known(objects: Objects, memory: Memory) -> Objects:
-    """ "The X": those of the objects that have been singled out, or all if none has."""
-    return Objects([thing for thing in objects if thing in memory.singled_out]) or objects
+    """ "The X": those of the objects that have been singled out, or else those whose kind was just
+    listed in an answer, or else all."""
+    if known := [thing for thing in objects if thing in memory.singled_out]:
+        return Objects(known)
+    for entry in islice(memory.recent(), 2) if objects[1:] else ():
+        if entry.utterance_type in ("query-all", "query-shared"):
+            named = {o for o, attribute, _ in entry.facts if attribute == o.scene.world.noun}
+            kinds = {thing[thing.scene.world.noun] for thing in named}
+            if len(kinds) > 1 and (listed := [thing for thing in objects if thing in named]):
+                return Objects(listed)
+    return objects
 
 
 @primitive

@@ -5,7 +5,7 @@ No object stands in a relation to itself, so "larger than all things" means all 
 
 from __future__ import annotations
 
-from itertools import permutations
+from itertools import combinations, permutations
 
 from hps.core.abstractions import Measure, Relation
 from hps.core.objects import Attribute, Direction, Object, Objects
@@ -106,6 +106,16 @@ def alike(objects: Objects, memory: Memory, relation: Relation) -> Objects:
     """ "The same color", with no "as": as the last turn's one object, or else as one another."""
     last = memory.last
     return to_any(objects, last.topic if last and len(last.topic) == 1 else objects, relation)
+
+
+@primitive
+def unlike(objects: Objects, memory: Memory, relation: Relation) -> Objects:
+    """ "A different color", with no "from": from that of the last turn's objects, if they share
+    one, or else from one another."""
+    models = memory.last.topic if memory.last else Objects()
+    if not models or not all(relation.holds(a, b) for a, b in combinations(models, 2)):
+        return to_all(objects, objects, failing(relation))
+    return to_all(Objects([o for o in objects if o not in models]), models, failing(relation))
 
 
 @primitive

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from hps.core.abstractions import Values
 from hps.core.network import Argument, Call, Network, Variable
-from hps.core.objects import Objects, Value
+from hps.core.objects import Object, Objects, Value
 from hps.core.plan import Operation, Run
 from hps.core.primitive import Failure, primitive
 from hps.core.scene import Scene
@@ -23,6 +23,12 @@ from hps.primitives.editing import (
 from hps.primitives.ellipsis import swap_group, swap_object
 from hps.primitives.groups import prefer_group
 
+_EXIST = Network(
+    [
+        Call(Variable("context"), "get-context"),
+        Call(Variable("result"), "exist", (Variable("context"),)),
+    ]
+)
 _COUNTS = ("count", "exist", "count-values", "count-pairs")
 _QUANTIFIERS = ("is-among", "all-of", "most-of", "half-of")
 _ANCHORED = ("to-any", "to-all", "to-some", "between", "given", "valued-as")
@@ -33,15 +39,19 @@ _ANCHORED = ("to-any", "to-all", "to-some", "between", "given", "valued-as")
 def swap_kind(memory: Memory, values: Values, form: str, *, scene: Scene) -> Network:
     """ "And spheres?", "blue ones?", "shiny?": the last question with other values in it.
 
-    `form` is "noun", "nouns", "class" (a cube), "one", "ones" or "adjective". A fragment without
-    a noun keeps the question's own.
+    `form` is "noun", "class" (a cube), "one" or "adjective"; in the singular, "single-noun" or
+    "single-one". A fragment without a noun keeps the question's own.
     """
-    plural, form = form in ("nouns", "ones"), form if form == "class" else form.removesuffix("s")
+    plural, form = not form.startswith("single-"), form.removeprefix("single-")
     wanted = {scene.world.attribute_of[value]: value for value in values}
     fitting = Objects([o for o in scene.objects if all(o[a] == v for a, v in wanted.items())])
     if memory.pending and (memory.pending.offered or form != "adjective"):
         return swap_object(memory, fitting)
     run = last_question(memory)
+    if run and form == "adjective" and (described := _redescribed(memory, run, wanted)):
+        return described
+    if not run and (form == "noun" or (form == "class" and not memory.last)):
+        return _narrowed(_EXIST, _EXIST.calls[-1], 0, Variable("context"), wanted)
     deciding = _deciding(run) if run else None
     if not run or not deciding:
         if form in ("adjective", "class"):
@@ -73,16 +83,39 @@ def swap_kind(memory: Memory, values: Values, form: str, *, scene: Scene) -> Net
 
 @primitive
 def swap_subject(memory: Memory, objects: Objects) -> Network:
-    """ "Is the green one?": whether other objects are as the last question asked or found."""
+    """ "Is the green one?": whether other objects are as the last turn asked, found or said."""
     run = last_question(memory)
     if run and run.plan.last.primitive.result is bool:
         return (swap_object if len(objects) == 1 else swap_group)(memory, objects)
-    if not run or run.plan.last.primitive.name != "query" or memory.pending:
-        raise Failure("That continues a question about an object, and the last turn was not one.")
     whether = about_topic("group", "all-of(?found, ?context)")
     whether = edited(whether, (Pin.of(Variable("found"), False, objects),))
+    stated = memory.last.run if memory.last and not run else None
+    for operation in stated.plan.operations if stated else ():
+        if stated and operation.primitive.name == "confirm":
+            holders = Pin.of(Variable("holders"), False, stated.values[operation.inputs[1]])
+            asked = Call(whether.target, "all-of", (Variable("found"), holders.variable))
+            return edited(whether, (holders,), asked)
+    if not run or run.plan.last.primitive.name != "query" or memory.pending:
+        raise Failure("That continues a question about an object, and the last turn was not one.")
     wanted = {str(run.plan.last.call.inputs[1]): run.result}
     return _narrowed(whether, whether.calls[-1], 1, Variable("context"), wanted)
+
+
+def _redescribed(memory: Memory, run: Run, wanted: dict[str, str]) -> Network | None:
+    """ "What size is the red cube? Blue?": other values for the object asked about."""
+    failed = run.failed if run.failed and run.failed.primitive.result is Object else None
+    asked = (
+        run.plan.sources(run.plan.last, Object) if run.plan.last.call.primitive == "query" else []
+    )
+    if not (subject := failed or next(iter(asked), None)):
+        return None
+    same = [op for op in _filters(run, subject, None) if op.call.inputs[1] in wanted]
+    if sorted(str(op.call.inputs[1]) for op in same) != sorted(wanted):
+        return None
+    network = edited(run.plan.network, pins_above(memory, run, subject, free=same[0]))
+    return network.with_calls(
+        *(with_constant(op, Value, wanted[str(op.call.inputs[1])]) for op in same)
+    )
 
 
 def _deciding(run: Run) -> Operation | None:

@@ -124,6 +124,8 @@ def _add(run: Run, operation: Operation, phrase: Phrase, plural: bool) -> None:
             last = given[1].last
             model = name(last.topic[0]) if last and len(last.topic) == 1 else "another"
             after(f"{given[2].words} {model}")
+        case "unlike":
+            after(f"not {given[2].words} the others")
         case "intersect" if sources[1].primitive.name == "extreme" and not run.plan.sources(
             run.plan.binders[sources[1].inputs[0]], Objects
         ):
