@@ -173,3 +173,11 @@ def test_a_shared_parse_is_the_one_that_the_words_themselves_get(agent, data):
 
     for line in (data / "clevr/humans_text_only.txt").read_text().splitlines():
         assert network(agent, line) == network(literal, line), line
+
+
+def test_the_benchmarks_sentences_parse_by_their_longest_phrases(agent, data):
+    """Only those parses are shared, so a phrase that spoils one makes the benchmark slower."""
+    grammar, entries = agent.grammar, read_dialogs(data / "clevr/dialogs_with_images.json")
+    dialogs = [dialog for entry in entries for dialog in entry.dialogs]
+    said = {d.caption for d in dialogs} | {asked.question for d in dialogs for asked in d.rounds}
+    assert [s for s in said if not grammar._by_phrases(grammar.lexicon.words(s))] == []
