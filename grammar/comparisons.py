@@ -21,7 +21,7 @@ from hps.grammar.modifiers import (
     ThatValue,
     Twinned,
 )
-from hps.grammar.phrases import Attributive
+from hps.grammar.nouns import Attributive
 from hps.grammar.places import Meaning, Places, relating
 from hps.grammar.terms import Term, call, joined
 

@@ -7,12 +7,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from hps.core.errors import NotUnderstood
+from hps.grammar.amounts import Amount
 from hps.grammar.chart import Unlikely
 from hps.grammar.claims import Claim, Clause, Existence, Predication
+from hps.grammar.counting import LAST_RESULT
 from hps.grammar.descriptions import UNBOUNDED, Bound, Description, Scope
 from hps.grammar.fragments import Fragments
 from hps.grammar.modifiers import Not, Related
-from hps.grammar.numbers import LAST_RESULT, Amount
 from hps.grammar.places import with_article
 from hps.grammar.terms import CONTEXT, IT, MEMORY, THEM, TOPIC, Term, call
 

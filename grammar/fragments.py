@@ -8,10 +8,11 @@ from hps.grammar.chart import Unlikely, unwrapped
 from hps.grammar.claims import Existence, Predication
 from hps.grammar.clauses import Property
 from hps.grammar.comparisons import Attributes
+from hps.grammar.counting import LAST_RESULT
 from hps.grammar.descriptions import GROUP, PRONOUN, THE_ONE, Description, Feature, Modifier, Scope
+from hps.grammar.frequencies import Meant
 from hps.grammar.modifiers import Among, Either, Has, Made, Not, Related
-from hps.grammar.numbers import LAST_RESULT
-from hps.grammar.questions import Meant, Questions
+from hps.grammar.questions import Questions
 from hps.grammar.terms import CONTEXT, MEMORY, Term, call
 
 CANDIDATES = call("get-candidates", CONTEXT, MEMORY)

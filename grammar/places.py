@@ -19,7 +19,8 @@ from hps.grammar.modifiers import (
     Related,
     Vague,
 )
-from hps.grammar.phrases import Attributive, Phrases
+from hps.grammar.nouns import Attributive
+from hps.grammar.phrases import Phrases
 from hps.grammar.terms import call, joined
 
 Meaning = Modifier | Unlikely | None

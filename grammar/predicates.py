@@ -21,7 +21,7 @@ from hps.grammar.modifiers import (
     Related,
     Vague,
 )
-from hps.grammar.phrases import Except, Partitive, Plural, clash
+from hps.grammar.nouns import Except, Partitive, Plural, clash
 from hps.grammar.places import Meaning
 from hps.grammar.terms import CONTEXT, MEMORY, call
 

@@ -18,8 +18,8 @@ from hps.grammar.lexicon import CLASSES
 from hps.grammar.terms import NeedsWords, Term
 
 FILES = (
-    *("phrases", "places", "comparisons", "predicates", "clauses"),
-    *("numbers", "questions", "fragments", "discourse"),
+    *("nouns", "phrases", "places", "comparisons", "predicates", "clauses", "amounts"),
+    *("counting", "frequencies", "questions", "fragments", "discourse"),
 )
 
 
