@@ -50,7 +50,8 @@ def swap_kind(memory: Memory, values: Values, form: str, *, scene: Scene) -> Net
     run = last_question(memory)
     if run and form == "adjective" and (described := _redescribed(memory, run, wanted)):
         return described
-    if not run and (form == "noun" or (form == "class" and not memory.last)):
+    stated = memory.last and memory.last.utterance_type == "observation" and form == "noun"
+    if not run and form in ("noun", "class") and (stated or not memory.last):
         return _narrowed(_EXIST, _EXIST.calls[-1], 0, Variable("context"), wanted)
     deciding = _deciding(run) if run else None
     if not run or not deciding:

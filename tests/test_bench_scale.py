@@ -11,6 +11,7 @@ import subprocess
 import sys
 import time
 import tracemalloc
+from functools import partial
 
 import pytest
 from hypothesis import given
@@ -73,7 +74,10 @@ def interrupt(files, after, **options):
 def test_a_stopped_run_resumes_to_the_same_report(tmp_path, runs, how):
     files = repeated(tmp_path, 640, 2)
     line = [sys.executable, *command(files, "--workers", 2, "--json", tmp_path / "out.json")]
-    with subprocess.Popen(line, stderr=subprocess.PIPE, start_new_session=True) as process:
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
+    with subprocess.Popen(
+        line, stderr=subprocess.PIPE, start_new_session=True, preexec_fn=heed
+    ) as process:
         while len([*runs.glob("*/*.json")]) < 4 and process.poll() is None:
             time.sleep(0.005)
         (os.killpg if how == "SIGINT" else os.kill)(process.pid, getattr(signal, how))

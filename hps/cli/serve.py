@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
-import hps
 from hps.cli.common import Conventions, Device, FreeForm, Perception, Plugins, make_agent
+from hps.core.extras import need
 
 
 def serve(
@@ -23,8 +22,8 @@ def serve(
     device: Device = "auto",
 ) -> None:
     """Serve the web demonstration and its JSON API. End it with Ctrl-C."""
-    if not (find_spec("fastapi") and find_spec("uvicorn")):
-        raise hps.HpsError('serve needs the web extra: in a clone of hps, pip install ".[web]"')
+    for module in ("fastapi", "uvicorn"):
+        need(module, "web")
     from hps import web
 
     web.serve(make_agent(conventions, plugins, perception, freeform, device), host, port)

@@ -63,7 +63,8 @@ def load(agent: Agent, path: StrPath) -> Conversation:
     except HpsError as error:
         raise DataError(f"{path}: {error}") from error
     except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
-        raise DataError(f"{path}: not a sound conversation file: {error!r}") from error
+        cause = f"{error} is missing" if isinstance(error, KeyError) else error
+        raise DataError(f"{path}: not a sound conversation file: {cause}") from error
 
 
 def _conversation(agent: Agent, data: Mapping[str, Any]) -> Conversation:

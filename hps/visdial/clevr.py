@@ -9,6 +9,7 @@ from random import Random
 from typing import Any
 
 from hps.core.errors import DataError, HpsError
+from hps.core.extras import need
 from hps.core.files import StrPath, require_empty
 from hps.datasets import read_records
 from hps.datasets.features import open_features
@@ -46,6 +47,7 @@ def learn_clevr(
     """
     if team.size > 1 or pictures < 2 * HELD_OUT:
         raise HpsError(f"this takes one process, and at least {2 * HELD_OUT} pictures")
+    need("h5py", "visdial")  # now, not after minutes of rendering
     root, plan = Path(folder), {"format": 1, "pictures": pictures, "seed": seed}
     if not (root / "plan.json").exists():
         require_empty(root)
