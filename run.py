@@ -14,11 +14,13 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 HOME = ROOT / ".venv"
-PYTHON = HOME / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+SCRIPTS = HOME / ("Scripts" if os.name == "nt" else "bin")
+PYTHON = SCRIPTS / "python"
+# Not "python -m hps": beside a clone named hps, that would take the clone for the package.
 TASKS = {
-    "bench": ["-m", "hps", "bench", "clevr-dialog"],
-    "test": ["-m", "pytest"],
-    "setup": ["-m", "hps", "--version"],
+    "bench": [str(SCRIPTS / "hps"), "bench", "clevr-dialog"],
+    "test": [str(PYTHON), "-m", "pytest"],
+    "setup": [str(SCRIPTS / "hps"), "--version"],
 }
 
 
@@ -39,9 +41,7 @@ def main() -> int:
         sys.exit(__doc__)
     set_up()
     task, *options = sys.argv[1:]
-    return subprocess.call(
-        [str(PYTHON), *TASKS[task], *options], cwd=ROOT if task == "test" else None
-    )
+    return subprocess.call([*TASKS[task], *options], cwd=ROOT if task == "test" else None)
 
 
 if __name__ == "__main__":

@@ -49,7 +49,7 @@ def start(folder: Path, *launcher: str) -> subprocess.Popen[bytes]:
     return subprocess.Popen(
         [sys.executable, *launcher, "-m", "hps", "bench", "clevr-dialog", *files],
         cwd=folder,
-        env=os.environ | {"XDG_CACHE_HOME": str(folder)},
+        env=os.environ | {"XDG_CACHE_HOME": str(folder / "cache")},
         stdout=subprocess.DEVNULL,
     )
 
@@ -70,7 +70,7 @@ def check(folder: Path, plain: dict[str, Any]) -> None:
     from hps.bench.cases import CHUNK
 
     process, half = start(folder), plain["pictures"] / CHUNK / 2
-    while len([*folder.glob("hps/runs/*/*.json")]) < half and process.poll() is None:
+    while len([*folder.glob("cache/hps/runs/*/*.json")]) < half and process.poll() is None:
         time.sleep(0.02)
     process.kill()
     print(f"killed halfway: exit code {process.wait()}")

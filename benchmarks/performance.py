@@ -191,7 +191,8 @@ def perception(data: Path | None) -> None:
 
 
 def language(data: Path | None) -> None:
-    script("language_speed.py")
+    names = ("questions_text_only.txt", "humans_text_only.txt")
+    script("language_speed.py", *([data / "clevr" / name for name in names] if data else []))
 
 
 def web(data: Path | None) -> None:
