@@ -81,7 +81,7 @@ def asides(words: Words, content: Collection[str]) -> Iterator[tuple[int, int]]:
         definite = [at for at in range(start, end) if words[at] in classes["articles"]]
         if any(word in content for at in definite for word in words[at + 1 : min(at + 4, end)]):
             continue
-        if remark & classes["links"] and not (ends or remark & classes["speakers"]):
+        if remark & classes["links"] and not remark & classes["speakers"]:
             continue
         if "the" in remark and not classes["pointers"].isdisjoint(words[end:]):
             continue

@@ -112,10 +112,15 @@ def alike(objects: Objects, memory: Memory, relation: Relation) -> Objects:
 def unlike(objects: Objects, memory: Memory, relation: Relation) -> Objects:
     """ "A different color", with no "from": from that of the last turn's objects, if they share
     one, or else from one another."""
-    models = memory.last.topic if memory.last else Objects()
-    if not models or not all(relation.holds(a, b) for a, b in combinations(models, 2)):
+    if not (models := models_of(memory, relation)):
         return to_all(objects, objects, failing(relation))
     return to_all(Objects([o for o in objects if o not in models]), models, failing(relation))
+
+
+def models_of(memory: Memory, relation: Relation) -> Objects:
+    """The last turn's objects, if they are all alike in a way."""
+    models = memory.last.topic if memory.last else Objects()
+    return models if all(relation.holds(a, b) for a, b in combinations(models, 2)) else Objects()
 
 
 @primitive

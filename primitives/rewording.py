@@ -88,18 +88,25 @@ def swap_subject(memory: Memory, objects: Objects) -> Network:
     run = last_question(memory)
     if run and run.plan.last.primitive.result is bool:
         return (swap_object if len(objects) == 1 else swap_group)(memory, objects)
-    whether = about_topic("group", "all-of(?found, ?context)")
-    whether = edited(whether, (Pin.of(Variable("found"), False, objects),))
-    stated = memory.last.run if memory.last and not run else None
-    for operation in stated.plan.operations if stated else ():
-        if stated and operation.primitive.name == "confirm":
-            holders = Pin.of(Variable("holders"), False, stated.values[operation.inputs[1]])
-            asked = Call(whether.target, "all-of", (Variable("found"), holders.variable))
-            return edited(whether, (holders,), asked)
+    found = Pin.of(Variable("found"), False, objects)
+    if not run and memory.last and (network := _restated(memory, memory.last.run, found)):
+        return network
     if not run or run.plan.last.primitive.name != "query" or memory.pending:
         raise Failure("That continues a question about an object, and the last turn was not one.")
+    whether = edited(about_topic("group", "all-of(?found, ?context)"), (found,))
     wanted = {str(run.plan.last.call.inputs[1]): run.result}
     return _narrowed(whether, whether.calls[-1], 1, Variable("context"), wanted)
+
+
+def _restated(memory: Memory, run: Run, subjects: Pin) -> Network | None:
+    """Whether what a statement said of one object holds of others."""
+    for operation in run.plan.operations:
+        if operation.primitive.name == "confirm":
+            network, holders = run.plan.network, operation.call.inputs[1]
+            subjects = subjects._replace(variable=fresh(network, "subjects"))
+            asked = Call(network.target, "all-of", (subjects.variable, holders))
+            return edited(network, (*pins_above(memory, run, operation), subjects), asked)
+    return None
 
 
 def _redescribed(memory: Memory, run: Run, wanted: dict[str, str]) -> Network | None:

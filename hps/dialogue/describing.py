@@ -9,6 +9,7 @@ from hps.core.objects import Object, Objects
 from hps.core.plan import TANGLED, Operation, Run
 from hps.core.schema import PLACES, SIDES
 from hps.dialogue.naming import ENDS, indefinite, name, names, noun_phrase
+from hps.primitives.relations import models_of
 
 SILENT = frozenset(
     [
@@ -125,7 +126,8 @@ def _add(run: Run, operation: Operation, phrase: Phrase, plural: bool) -> None:
             model = name(last.topic[0]) if last and len(last.topic) == 1 else "another"
             after(f"{given[2].words} {model}")
         case "unlike":
-            after(f"not {given[2].words} the others")
+            models = models_of(given[1], given[2])
+            after(f"not {given[2].words} {name(models[0]) if models else 'the others'}")
         case "intersect" if sources[1].primitive.name == "extreme" and not run.plan.sources(
             run.plan.binders[sources[1].inputs[0]], Objects
         ):
