@@ -128,6 +128,9 @@ class Comparisons(Places):
         unlike = [replace(m, differs=True) if isinstance(m, Mutual) else Not(m) for m in each]
         return unlike[0] if len(unlike) == 1 else Both(tuple(unlike))
 
+    def otherwise(self, attribute: str) -> Meaning:
+        return self.unlike((attribute,))
+
     def unlike_in(self, anchor: Description, attributes: Attributes) -> Meaning:
         return self.unlike(attributes, anchor)
 

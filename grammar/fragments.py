@@ -122,6 +122,7 @@ class Fragments(Questions):
         return Predication(PRONOUN, Either((quality, other)) if other else quality).asked()
 
     def other_subject(self, thing: Description) -> Meant:
+        """ "Is the shiny ball?" hardly asks whether "the shiny" is a ball."""
         return Unlikely(
             call("swap-subject", MEMORY, thing.members()), -1.3 * (thing.head != "none")
         )

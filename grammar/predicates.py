@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from hps.core.errors import NotUnderstood
 from hps.grammar.chart import Unlikely
-from hps.grammar.comparisons import IDENTICAL, Attributes, Comparisons, are_peers
+from hps.grammar.comparisons import IDENTICAL, Comparisons, are_peers
 from hps.grammar.descriptions import GROUP, PRONOUN, Description, Feature, Modifier
 from hps.grammar.modifiers import (
     Among,
@@ -126,9 +126,6 @@ class Predicates(Comparisons):
 
     def labelled(self, attribute: str, feature: Feature) -> Meaning:
         return Unlikely(Has((feature,)), 1) if attribute == feature[0] else None
-
-    def otherwise(self, attribute: str) -> Meaning:
-        return self.unlike(Attributes.of(attribute), None)
 
     def made_of(self, attribute: str, material: Modifier) -> Meaning:
         return Made(material.values) if isinstance(material, Has) else material

@@ -135,10 +135,8 @@ class Memory(Sequence[Entry], Drawable):
         timestep = self.last.timestep + 1 if self.last else 1
         pending = self.pending
         offered = pending.candidates if pending and pending.offered and run.before else NOTHING
-        mentioned, singled = {**self.mentioned}, {**self.singled_out}
-        for thing in topic:
-            mentioned[thing] = timestep
-        for thing in anchors:
+        mentioned, singled = dict(self.mentioned), dict(self.singled_out)
+        for thing in topic + anchors:
             mentioned[thing] = timestep
         for thing in singled_out:
             singled[thing] = timestep

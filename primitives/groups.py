@@ -8,7 +8,7 @@ from itertools import chain
 from hps.core.objects import Object, Objects
 from hps.core.primitive import Failure, NoReferent, Strained, primitive
 from hps.core.scene import Scene
-from hps.memory import Memory, Topic
+from hps.memory import Entry, Memory, Topic
 
 
 def _open_groups(memory: Memory) -> Iterator[tuple[Objects, set[Object]]]:
@@ -18,14 +18,19 @@ def _open_groups(memory: Memory) -> Iterator[tuple[Objects, set[Object]]]:
     picked: set[Object] = set()
     for entry in memory.recent():
         if len(entry.topic) > 1 and since.issubset(entry.topic):
-            named = {o for o in entry.topic if memory.singled_out.get(o) == entry.timestep}
             gone = picked.intersection(entry.topic) if picked else since.copy()
-            yield entry.topic, gone or (named if len(named) == 1 else gone)
+            yield entry.topic, gone or _named_in(entry, memory)
         since.update(entry.topic)
         if len(entry.topic) == 1:
             picked.update(entry.topic + entry.anchors)
         if entry.offered and since.issubset(entry.offered):
             yield entry.offered, since.copy()
+
+
+def _named_in(entry: Entry, memory: Memory) -> set[Object]:
+    """The one member that a group's own turn singled out, as "is it the only ball?" does."""
+    named = {o for o in entry.topic if memory.singled_out.get(o) == entry.timestep}
+    return named if len(named) == 1 else set()
 
 
 def _latest(memory: Memory, number: int) -> Objects:

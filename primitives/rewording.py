@@ -63,14 +63,12 @@ def swap_kind(memory: Memory, values: Values, form: str, *, scene: Scene) -> Net
     sets = run.plan.sources(deciding, Objects)
     quantifies = deciding.primitive.name in _QUANTIFIERS
     filters = _filters(run, sets[-1], sets[0] if len(sets) > 1 else None)
-    same = [op for op in filters if op.call.inputs[1] in wanted]
+    same = _on_attributes(filters, wanted)
     if quantifies and (form == "one" or (form == "noun" and not same)):
         return _about(memory, fitting, form, plural)
     network = edited(run.plan.network, pins_above(memory, run, run.plan.last))
-    if sorted(str(op.call.inputs[1]) for op in same) == sorted(wanted):
-        calls = [with_constant(op, Value, wanted[str(op.call.inputs[1])]) for op in same]
-        if all(op.call in network.calls for op in same):
-            return network.with_calls(*calls)
+    if (calls := _revalued(same, wanted)) and all(op.call in network.calls for op in same):
+        return network.with_calls(*calls)
     if quantifies:
         context = next(call.output for call in network if call.primitive == "get-context")
         return _narrowed(network, deciding.call, 1, context, wanted)
@@ -117,13 +115,22 @@ def _redescribed(memory: Memory, run: Run, wanted: dict[str, str]) -> Network | 
     )
     if not (subject := failed or next(iter(asked), None)):
         return None
-    same = [op for op in _filters(run, subject, None) if op.call.inputs[1] in wanted]
-    if sorted(str(op.call.inputs[1]) for op in same) != sorted(wanted):
+    same = _on_attributes(_filters(run, subject, None), wanted)
+    if not (calls := _revalued(same, wanted)):
         return None
     network = edited(run.plan.network, pins_above(memory, run, subject, free=same[0]))
-    return network.with_calls(
-        *(with_constant(op, Value, wanted[str(op.call.inputs[1])]) for op in same)
-    )
+    return network.with_calls(*calls)
+
+
+def _on_attributes(filters: list[Operation], wanted: dict[str, str]) -> list[Operation]:
+    return [op for op in filters if op.call.inputs[1] in wanted]
+
+
+def _revalued(filters: list[Operation], wanted: dict[str, str]) -> list[Call]:
+    """The filters with the wanted values, if there is just one for each of the attributes."""
+    if sorted(str(op.call.inputs[1]) for op in filters) != sorted(wanted):
+        return []
+    return [with_constant(op, Value, wanted[str(op.call.inputs[1])]) for op in filters]
 
 
 def _deciding(run: Run) -> Operation | None:
