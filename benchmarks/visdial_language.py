@@ -11,6 +11,7 @@ from collections import Counter
 
 import numpy as np
 
+from hps.core.distributed import teamed
 from hps.datasets.visdial import read_dense
 from hps.freeform.mgscrn.checkpoint import Checkpoint
 from hps.freeform.mgscrn.config import Config
@@ -18,7 +19,6 @@ from hps.visdial.corpus import Corpus, read_chosen
 from hps.visdial.metrics import measure
 from hps.visdial.ranking import ranked_by, scores_of
 from hps.visdial.recipe import Recipe
-from hps.visdial.team import teamed
 from hps.visdial.training import train, untrained
 
 CONFIG = Config(width=96, heads=4, layers=1, embedding=64)

@@ -17,6 +17,7 @@ import numpy as np
 import torch
 from visdial_plain import log_probabilities
 
+from hps.core.distributed import Team
 from hps.datasets.features import open_features
 from hps.datasets.regions import Regions
 from hps.datasets.visdial import read_visdial
@@ -27,7 +28,6 @@ from hps.visdial.lessons import Lessons
 from hps.visdial.ranking import CPU_BATCH, scores_of
 from hps.visdial.reader import Reader
 from hps.visdial.recipe import Recipe
-from hps.visdial.team import Team
 from hps.visdial.trainer import Trainer
 from hps.visdial.training import untrained
 

@@ -111,3 +111,12 @@ def test_official_dialogs_from_pixels(data):
     assert report.questions == 5800
     assert report.accuracy >= 0.9986
     assert len(report.misread) <= 1
+
+
+def test_an_agent_of_ones_own_takes_the_benchmarks_conventions_unless_it_names_any():
+    for agent, used in (
+        (hps.Agent(), "clevr-dialog"),
+        (hps.Agent(conventions="default"), "default"),
+    ):
+        report = hps.bench.clevr_dialog(agent=agent, limit=1)
+        assert (report.setting["conventions"], agent.conventions.name) == (used, "default")

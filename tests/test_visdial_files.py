@@ -70,7 +70,7 @@ def test_score_by_hand(tmp_path):
     expected["ndcg"] = 0.5 / (1 + 0.5 / np.log2(3))
     assert json.loads((tmp_path / "out").read_text()) == pytest.approx(expected)
 
-    assert "is an input too" in hps_command("visdial", *command, "--json", tmp_path / "r")
+    assert "would overwrite an input" in hps_command("visdial", *command, "--json", tmp_path / "r")
     write(tmp_path / "r", entries[:2])
     assert "round 3: it has 10 options, and no ranks" in hps_command("visdial", *command)
     write(tmp_path / "r", [{**entries[0], "ranks": list(range(10))}])

@@ -11,6 +11,7 @@ from visdial_samples import TINY, content, from_hub, hps_command, visdial, write
 
 import hps
 import hps.freeform
+from hps.core.distributed import Team
 from hps.core.pictures import load_picture
 from hps.datasets import sample_picture
 from hps.datasets.features import open_features
@@ -19,7 +20,6 @@ from hps.datasets.visdial import read_ranks
 from hps.freeform.extractors import make_extractor
 from hps.visdial import clevr, extraction
 from hps.visdial.pictures import find_pictures
-from hps.visdial.team import Team
 
 ALONE = Team(torch.device("cpu"))
 

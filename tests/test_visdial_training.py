@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 
+import h5py
 import pytest
 import torch
 from safetensors.torch import load_file, save_file
@@ -116,27 +117,46 @@ def test_a_run_that_is_cut_short_resumes_exactly(tmp_path, monkeypatch, precisio
     )
 
 
+def test_a_run_does_not_resume_on_other_data_or_from_a_cut_file(tmp_path, files):
+    options = [tmp_path / "run", *TINY, "--epochs", 1]
+    visdial("train", *options, *files)
+    with h5py.File(other := write_features(tmp_path / "other.h5"), "r+") as file:
+        file["features"][17, 0, 0] = 0.5
+    changed = content()
+    first = changed["data"]["dialogs"][0]["dialog"][0]
+    first["answer_options"][first["gt_index"] - 1] = first["answer"]
+    for arguments, message in [
+        ([*files[:2], "--features", other], "differs in the features' values"),
+        (["--dialogs", write(tmp_path / "d", changed), *files[2:]], "differs in options"),
+    ]:
+        assert message in hps_command("visdial", "train", *options, *arguments)
+    os.truncate(tmp_path / "run/progress.safetensors", 999)
+    assert "damaged" in hps_command("visdial", "train", *options, *files)
+
+
 def test_two_processes_train_and_rank_as_one_does(tmp_path, files):
     # The last batch has one dialog, which leaves a process without work.
     options = [*files, *TINY, "--epochs", 2, "--batch", 23]
 
     def commands(name):
         ranking = ["submit", tmp_path / name, *files, "--out", tmp_path / f"{name}.json"]
-        return [list(map(str, each)) for each in (["train", tmp_path / name, *options], ranking)]
+        both = ["train", tmp_path / name, *options], ranking
+        return [[*map(str, each), "--device=cpu"] for each in both]
 
-    script = tmp_path / "both.py"
-    script.write_text(
-        "import torch.distributed\nfrom hps.cli import app\n"
-        "torch.distributed.init_process_group('gloo')\n"
-        f"for each in {commands('two')}: app(['visdial', *each], standalone_mode=False)\n"
-        "torch.distributed.destroy_process_group()"
-    )
-    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
-    local = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
-    environment = {**os.environ, "CUDA_VISIBLE_DEVICES": "", "OMP_NUM_THREADS": "1"}
-    subprocess.run([*torchrun, *local, script], check=True, timeout=600, env=environment)
-    for command in commands("one"):
-        visdial(*command, "--device", "cpu")
+    def script(name, before="", after=""):
+        running = f"for each in {commands(name)}: app(['visdial', *each], standalone_mode=False)"
+        lines = ["import torch.distributed as dist", "from hps.cli import app", before, running]
+        (tmp_path / f"{name}.py").write_text("\n".join([*lines, after]))
+        return tmp_path / f"{name}.py"
+
+    # How a sum is rounded depends on the number of threads, so each process of both runs has one.
+    threads = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "MKL")}
+    environment = {**os.environ, "CUDA_VISIBLE_DEVICES": "", **threads}
+    torchrun = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--rdzv-backend=c10d"]
+    torchrun += ["--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
+    two = script("two", "dist.init_process_group('gloo')", "dist.destroy_process_group()")
+    for arguments in ([*torchrun, two], [script("one")]):
+        subprocess.run([sys.executable, *arguments], check=True, timeout=600, env=environment)
     torch.testing.assert_close(weights(tmp_path / "two"), weights(tmp_path / "one"))
     assert (tmp_path / "two.json").read_text() == (tmp_path / "one.json").read_text()
 

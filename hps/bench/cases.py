@@ -23,10 +23,13 @@ CHUNK = 32
 """Pictures to a piece of work. It is the same however a run is spread, and so are its figures."""
 
 TABLES = """
-CREATE TABLE pictures (id INTEGER PRIMARY KEY, name TEXT UNIQUE, scene TEXT);
+CREATE TABLE pictures (id INTEGER PRIMARY KEY, name TEXT UNIQUE, scene TEXT, file TEXT);
+CREATE INDEX by_file ON pictures (file);
 CREATE TABLE dialogs (number INTEGER PRIMARY KEY, picture INTEGER, text TEXT, answers TEXT);
 CREATE INDEX by_picture ON dialogs (picture);
 """
+SHOWING = "SELECT id, scene FROM pictures WHERE name = ?1 OR file = ?1"
+"""The pictures that a scene is of. A question may name its picture with folders before it."""
 
 
 class Case(NamedTuple):
@@ -72,7 +75,8 @@ class Cases:
                 if self.pictures == limit:
                     break
                 found = self.pictures, None
-                self._base.execute("INSERT INTO pictures VALUES (?, ?, NULL)", (found[0], name))
+                new = found[0], name, name.rpartition("/")[2]
+                self._base.execute("INSERT INTO pictures VALUES (?, ?, NULL, ?)", new)
                 self.pictures += 1
             self.own_data &= split == OWN_SPLIT
             for dialog in dialogs:
@@ -85,7 +89,10 @@ class Cases:
     def add_scenes(self, path: StrPath) -> None:
         """Check and keep the scene of each picture that has dialogs."""
         for name, record in stream_records(path):
-            if found := self._find(name):
+            shown = self._base.execute(SHOWING, (name,)).fetchall()
+            if len(shown) > 1:
+                raise DataError(f"{path}: {name}: the questions name this file in several folders")
+            for found in shown:
                 try:
                     Scene.from_clevr(record)
                     if found[1] and json.loads(found[1]) != record:
@@ -120,7 +127,9 @@ class Cases:
         return self._select("name = ?", name)[0]
 
     def _select(self, condition: str, *values: object) -> list[Case]:
-        pictures = self._base.execute(f"SELECT * FROM pictures WHERE {condition}", values)
+        pictures = self._base.execute(
+            f"SELECT id, name, scene FROM pictures WHERE {condition}", values
+        )
         dialogs = "SELECT number, text FROM dialogs WHERE picture = ? ORDER BY number"
         return [
             Case(name, scene, self._base.execute(dialogs, (picture,)).fetchall())

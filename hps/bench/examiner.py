@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from hps.agent import Agent, Conversation
@@ -18,6 +17,7 @@ from hps.core.primitive import Status
 from hps.core.scene import Scene
 from hps.core.schema import CLEVR
 from hps.datasets import Dialog, Round
+from hps.datasets.reading import locate
 
 CONFIDENCE_EDGES = (0.5, 0.7, 0.9, 0.99)
 EXAMPLE = 5
@@ -58,7 +58,7 @@ class Examiner:
         """Score a chunk, unless the journal has its result."""
         paths, machinery = [], None
         if self.task.images is not None:
-            paths = [Path(self.task.images, case.picture) for case in cases]
+            paths = [locate(self.task.images, case.picture) for case in cases]
             machinery = getattr(self.agent.perception, "machinery", None)
         started = time.perf_counter()
         page = journal and journal.page(number, paths, machinery)
@@ -76,7 +76,7 @@ class Examiner:
         """What the agent has to go by in each case."""
         if (images := self.task.images) is None:
             return (scene for case in cases if (scene := case.truth()) is not None)
-        return self.agent.perceive_each(Path(images, case.picture) for case in cases)
+        return self.agent.perceive_each(locate(images, case.picture) for case in cases)
 
     def play(self, scene: Scene, dialog: Dialog) -> Conversation:
         chat = self.agent.start(scene, dialog.caption)
@@ -112,7 +112,7 @@ class Examiner:
         """Note what went wrong in seeing a picture, and give its true scene if there is one."""
         truth = case.truth()
         if isinstance(seen, HpsError):
-            path = Path(self.task.images or "", case.picture)
+            path = locate(self.task.images or "", case.picture)
             tally.unreadable[case.picture] = str(seen).removeprefix(f"{path}: ")
         if truth is not None:
             tally.misread = tally.misread or {}

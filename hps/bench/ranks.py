@@ -8,21 +8,13 @@ from __future__ import annotations
 import os
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from datetime import timedelta
 from itertools import count
 
 from hps.bench.tally import Result
 from hps.core.errors import HpsError
-
-PATIENCE = timedelta(days=1)
-"""How long to wait for another rank. If that one fails, torchrun ends this one."""
+from hps.core.torchrun import PATIENCE, device_of_rank, local_world_size
 
 _runs = count()
-
-
-def launched_rank() -> int | None:
-    """This process's rank, if torchrun started it."""
-    return int(os.environ["RANK"]) if "TORCHELASTIC_RUN_ID" in os.environ else None
 
 
 class Alone:
@@ -59,15 +51,10 @@ class Ranks(Alone):
             raise HpsError(f"a distributed run must be started by torchrun: {error}") from error
         attempt = os.environ.get("TORCHELASTIC_RESTART_COUNT")
         self._store = PrefixStore(f"hps/{attempt}/{next(_runs)}", store)
-        self.neighbours = int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+        self.neighbours = local_world_size()
 
     def device(self, wanted: str) -> str:
-        """A GPU of this rank's own, unless one was named."""
-        import torch
-
-        if wanted in ("auto", "cuda") and torch.cuda.is_available():
-            return f"cuda:{int(os.environ.get('LOCAL_RANK', 0)) % torch.cuda.device_count()}"
-        return wanted
+        return device_of_rank(wanted)
 
     def agree(self, identity: str) -> None:
         self._store.set(f"identity/{self.rank}", identity)

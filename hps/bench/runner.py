@@ -19,8 +19,9 @@ from hps.bench.tally import Result
 from hps.bench.task import Options, Task
 from hps.bench.workers import examine_all, usual_workers
 from hps.core.errors import DataError, HpsError
-from hps.core.files import StrPath, replacing, require_writable
+from hps.core.files import StrPath, check_outputs, replacing
 from hps.datasets import PictureDialogs
+from hps.datasets.reading import locate
 
 LARGE = 50_000_000
 """The bytes of a file whose reading is worth a line in the log."""
@@ -37,12 +38,17 @@ def run(
 ) -> Report:
     """`entries` streams from the file `source`."""
     team = Ranks() if options.distributed else Alone()
-    _check_options(options, [source, scenes, task.perception], writes=not team.rank)
+    _check_options(options)
+    outputs = [] if team.rank else [options.json, options.html, options.predictions]
+
     task = replace(task, device=team.device(task.device), keeps_answers=bool(options.predictions))
-    examiner = Examiner(task, options.agent or task.make_agent())
+    examiner = Examiner(task, task.make_agent(options.agent))
+    check_outputs(outputs, [source, scenes, *examiner.agent.files])
     with closing(Cases()) as cases:
         _read(cases, source, entries, scenes, options)
         _check_cases(cases, source, task.images, scenes, options)
+        if task.images is not None:
+            check_outputs(outputs, (locate(task.images, name) for name in cases.names()))
         identity = identity_of(task, cases.digest)
         team.agree(identity)
         journal = Journal.open(identity) if options.resume and not options.agent else None
@@ -50,7 +56,7 @@ def run(
         _score(report, cases, examiner, journal, team, options)
         if len(report.unreadable) == report.pictures:
             name, reason = next(iter(report.unreadable.items()))
-            path = Path(task.images or "", name)
+            path = locate(task.images or "", name)
             raise DataError(f"{path}: {reason}, and no other picture could be read")
         if not team.rank:
             _write(report, cases, examiner, options)
@@ -60,19 +66,12 @@ def run(
     return report
 
 
-def _check_options(options: Options, inputs: list[StrPath | None], writes: bool) -> None:
+def _check_options(options: Options) -> None:
     for name, number in (("limit", options.limit), ("workers", options.workers)):
         if number is not None and number < 1:
             raise HpsError(f"{name} must be at least 1, not {number}")
     if options.agent and options.workers not in (1, None):
         raise HpsError("an agent of your own runs in this process: leave `workers` at 1")
-    taken = {Path(path).resolve(): "an input file" for path in inputs if path}
-    for output in filter(None, (options.json, options.html, options.predictions)):
-        if other := taken.get(path := Path(output).resolve()):
-            raise DataError(f"{output}: the report would overwrite {other}; choose another name")
-        taken[path] = "another output"
-        if writes:
-            require_writable(output)
 
 
 def _read(
@@ -120,7 +119,11 @@ def _check_cases(
         if not Path(images).is_dir():
             cause = "Not a directory" if Path(images).exists() else "No such file or directory"
             raise DataError(f"{images}: {cause}")
-        missing = [name for name in cases.names() if not Path(images, name).exists()]
+        owners: dict[Path, str] = {}
+        for name in (name for name in cases.names() if "/" in name):
+            if (other := owners.setdefault(path := locate(images, name), name)) != name:
+                raise DataError(f"{source}: {other} and {name} would both be {path}")
+        missing = [name for name in cases.names() if not locate(images, name).exists()]
         if 2 * len(missing) > cases.pictures:
             raise DataError(
                 f"{Path(images, missing[0])}: No such file or directory;"

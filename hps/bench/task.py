@@ -24,7 +24,10 @@ class Task:
     device: str = "auto"
     readings: int = 8
 
-    def make_agent(self) -> Agent:
+    def make_agent(self, own: Agent | None = None) -> Agent:
+        """A user's `own` agent takes the benchmark's conventions, unless it was given any."""
+        if own is not None:
+            return own if own.conventions_given else own.with_conventions(self.conventions)
         return Agent(
             conventions=self.conventions,
             plugins=self.plugins,

@@ -6,6 +6,7 @@ import gc
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Generator, Iterable
@@ -23,6 +24,8 @@ from hps.core.machine import cores
 
 MOST_ON_A_GPU = 8
 """Each process takes its own share of a GPU's memory."""
+MOST_ON_WINDOWS = 61
+"""A process pool takes no more there."""
 
 Job = tuple[int, list[Case], Journal | None]
 
@@ -31,7 +34,7 @@ def usual_workers(task: Task, neighbours: int) -> int:
     """One to a core, of this process's share among `neighbours` on the machine."""
     share = max(cores() // neighbours, 1)
     if share > MOST_ON_A_GPU and task.images is not None:
-        from hps.perception.device import choose_device
+        from hps.core.devices import choose_device
 
         if choose_device(task.device).type != "cpu":
             return MOST_ON_A_GPU
@@ -46,6 +49,7 @@ def examine_all(examiner: Examiner, jobs: Iterable[Job], workers: int) -> Genera
             if examiner.task.images is not None and count % 4 == 0:
                 gc.collect()  # as a worker does, but it takes longer here
         return
+    workers = min(workers, MOST_ON_WINDOWS) if sys.platform == "win32" else workers
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start)
     ahead: deque[Future[Result]] = deque()
     try:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import codecs
+import io
 import sys
 from typing import Annotated
 
@@ -35,7 +37,16 @@ def _root(
     """Visual dialogue that shows its reasoning."""
 
 
+def _take_any_text() -> None:
+    """Under an ASCII locale, text is taken to be UTF-8. What a stream cannot show is escaped."""
+    for stream, errors in ((sys.stdin, "replace"), (sys.stdout, "backslashreplace")):
+        if isinstance(stream, io.TextIOWrapper):
+            plain = codecs.lookup(stream.encoding).name == "ascii"
+            stream.reconfigure(encoding="utf-8" if plain else None, errors=errors)
+
+
 def main() -> None:
+    _take_any_text()
     try:
         app(prog_name="hps")
     except hps.HpsError as error:

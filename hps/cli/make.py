@@ -13,7 +13,9 @@ from hps.cli.common import Device, progress_bars
 
 
 def generate(
-    folder: Annotated[Path, typer.Argument(help="A new or empty folder.")] = Path("hps-data"),
+    folder: Annotated[
+        Path, typer.Argument(help="A new or empty folder. Run again to resume.")
+    ] = Path("hps-data"),
     count: Annotated[int, typer.Option(help="How many pictures.")] = 100,
     seed: Annotated[int, typer.Option(help="The same seed gives the same data.")] = 0,
     dialogs: Annotated[int, typer.Option(help="Dialogs for each picture.")] = 5,
@@ -52,16 +54,18 @@ def train(
     renders: Annotated[int | None, typer.Option(help="How many pictures to render.")] = None,
     detector_steps: int | None = None,
     classifier_steps: int | None = None,
+    framing_steps: int | None = None,
     seed: int | None = None,
     device: Device = "auto",
 ) -> None:
-    """Train perception from nothing, as the shipped weights were, or fine-tune those."""
+    """Train perception from nothing, or fine-tune the shipped weights on your own pictures."""
     from hps import training
 
     given = {
         "renders": renders,
         "detector_steps": detector_steps,
         "classifier_steps": classifier_steps,
+        "framing_steps": framing_steps,
         "seed": seed,
     }
     usual = training.FINE_TUNING if images else training.Recipe()

@@ -12,6 +12,7 @@ import typer
 
 import hps
 from hps.cli.common import Conventions, Device, FreeForm, Perception, Plugins, make_agent
+from hps.core.files import check_outputs
 
 Caption = Annotated[
     str | None, typer.Option(metavar="TEXT", help="A statement about the picture, to begin with.")
@@ -41,9 +42,11 @@ def ask(
     device: Device = "auto",
 ) -> None:
     """Say things about a picture in turn, and print a reply to each."""
-    talk = make_agent(conventions, plugins, perception, freeform, device).start(image, caption)
+    agent = make_agent(conventions, plugins, perception, freeform, device)
+    check_outputs([export], [image, *agent.files])
+    talk = agent.start(image, caption and _as_typed(caption))
     for utterance in utterances:
-        talk.say(utterance)
+        talk.say(_as_typed(utterance))
     if as_json:
         from hps.viz import to_json
 
@@ -72,7 +75,8 @@ def chat(
     from hps.datasets import sample_picture
 
     image = image or sample_picture()
-    talk = make_agent(conventions, plugins, perception, freeform, device).start(image, caption)
+    agent = make_agent(conventions, plugins, perception, freeform, device)
+    talk = agent.start(image, caption and _as_typed(caption))
     if interactive := sys.stdin.isatty():
         with contextlib.suppress(ImportError):
             import readline  # noqa: F401 (gives `input` line editing and history)
@@ -84,6 +88,11 @@ def chat(
         while (line := input("> " if interactive else "").strip()).lower() not in ("quit", "exit"):
             if line:
                 print(_reply(talk.say(line), explain), flush=True)
+
+
+def _as_typed(argument: str) -> str:
+    """Python keeps an argument's bytes that the locale cannot decode. They are read as UTF-8."""
+    return argument.encode(errors="surrogateescape").decode(errors="replace")
 
 
 def _reply(turn: hps.Turn, explain: bool) -> str:

@@ -22,17 +22,18 @@ from hps.cli.visdial_options import (
     RankBy,
     SkipMissing,
     Subset,
+    files_read,
     open_corpus,
     option,
     say,
-    spare,
     working,
 )
+from hps.core.files import check_outputs
 
 if TYPE_CHECKING:
+    from hps.core.distributed import Team
     from hps.visdial.corpus import Corpus
     from hps.visdial.metrics import Ranked
-    from hps.visdial.team import Team
 
 app = typer.Typer(no_args_is_help=True, help="Train and score MGSCRN on VisDial.")
 app.command()(visdial_training.clevr)
@@ -90,11 +91,12 @@ def prepare(
     from hps.visdial.options import Sampler
     from hps.visdial.pictures import find_pictures
 
-    spare(out, *dialogs, subset, exclude)
+    pictures = find_pictures([images]) if images else {}
+    check_outputs([out], files_read(*dialogs, *pictures.values(), lists=[subset, exclude]))
     every = read_chosen(dialogs)
     kept = chosen(every, subset, exclude)
     if images:
-        kept = having(kept, find_pictures([images]), images)
+        kept = having(kept, pictures, images)
     write_visdial(out, Sampler(every, option_count(kept)).complete(kept, seed), "prepared")
     print(f"Wrote {len(kept):,} dialogs to {out}. Scores on drawn options are not standard.")
 
@@ -127,7 +129,8 @@ def evaluate(
     from hps.visdial.corpus import read_chosen
     from hps.visdial.metrics import measure, scorable
 
-    spare(json, *checkpoints, *dialogs, features, dense, subset)
+    read = files_read(*dialogs, dense, checkpoints=checkpoints, features=features, lists=[subset])
+    check_outputs([json], read)
     graded = read_dense(dense) if dense else None
     with working(device) as (team, progress):
         corpus = open_corpus(
@@ -157,7 +160,7 @@ def submit(
     from hps.visdial.corpus import read_chosen
     from hps.visdial.metrics import require_distinct
 
-    spare(out, *checkpoints, *dialogs, features)
+    check_outputs([out], files_read(*dialogs, checkpoints=checkpoints, features=features))
     with working(device) as (team, progress):
         corpus = open_corpus(team, read_chosen(dialogs), features, features_name, skip_missing)
         require_distinct(corpus.dialogs)
@@ -180,7 +183,7 @@ def score(
     from hps.visdial.corpus import read_chosen
     from hps.visdial.metrics import match_ranks, measure
 
-    spare(json, *dialogs, ranks, dense, subset)
+    check_outputs([json], files_read(*dialogs, ranks, dense, lists=[subset]))
     graded = read_dense(dense) if dense else None
     ranked = match_ranks(read_chosen(dialogs, subset), read_ranks(ranks), graded)
     _report(measure(ranked, graded), len(ranked), json)

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,13 +11,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from hps.cli.common import progress_bars
-from hps.core.errors import HpsError
 from hps.visdial import Progress, silent
 
 if TYPE_CHECKING:
+    from hps.core.distributed import Team
     from hps.datasets.visdial import Dialog
     from hps.visdial.corpus import Corpus
-    from hps.visdial.team import Team
 
 
 def option(kind: str, text: str, *names: str) -> Any:
@@ -53,7 +51,7 @@ Out = Annotated[Path, option("FILE", "The file to write.")]
 
 @contextmanager
 def working(device: str) -> Iterator[tuple[Team, Progress]]:
-    from hps.visdial.team import teamed
+    from hps.core.distributed import teamed
 
     with teamed(device) as team, progress_bars(log=True) as update:
         yield team, update if team.leads else silent
@@ -64,9 +62,21 @@ def say(team: Team, text: str, warning: bool = False) -> None:
         print(text, file=sys.stderr if warning else sys.stdout, flush=True)
 
 
-def spare(out: Path | None, *inputs: Path | str | None) -> None:
-    if out and out.exists() and any(p and os.path.exists(p) and out.samefile(p) for p in inputs):
-        raise HpsError(f"{out}: is an input too; choose another file to write")
+def files_read(
+    *paths: Path | None,
+    checkpoints: Sequence[Path] = (),
+    features: Path | None = None,
+    lists: Sequence[str | None] = (),
+) -> Iterator[Path | None]:
+    """The files behind a command's arguments, none of which it may write to."""
+    from hps.datasets.features import id_files
+    from hps.datasets.visdial import split_list_name
+
+    yield from paths
+    yield from (split_list_name(spec)[0] for spec in lists if spec)
+    yield from (features, *id_files(features)) if features else ()
+    for checkpoint in checkpoints:
+        yield from checkpoint.glob("*.safetensors") if checkpoint.is_dir() else [checkpoint]
 
 
 def open_corpus(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -21,9 +21,6 @@ from hps.cli.visdial_options import (
     working,
 )
 from hps.core.errors import HpsError
-
-if TYPE_CHECKING:
-    pass
 
 
 def train(

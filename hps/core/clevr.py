@@ -83,8 +83,9 @@ def _read_object(index: int, entry: Any, world: World) -> Detection:
                 f"object {index}: {attribute} is {found!r}, not one of {choices}"
             ) from None
     position = pixel = disc = None
-    if "3d_coords" in entry:
-        position = read_point(entry["3d_coords"], f'object {index}: "3d_coords"')
+    key = "3d_coords" if "3d_coords" in entry or "position" in world.schema else "position"
+    if key in entry:
+        position = read_point(entry[key], f'object {index}: "{key}"')
     if "pixel_coords" in entry:
         x, y, depth = pixel = read_point(entry["pixel_coords"], f'object {index}: "pixel_coords"')
         disc = (

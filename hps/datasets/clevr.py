@@ -2,21 +2,56 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, combinations, islice
 from typing import Any
 
+from hps.core.clevr import read_point
 from hps.core.errors import DataError
 from hps.core.files import StrPath
+from hps.core.objects import Point
 from hps.core.scene import Scene
+from hps.core.schema import AXES, MARGIN
 from hps.datasets.reading import file_name, stream_json
 
+SAMPLED = 200
+"""How many scenes of a file decide along which axes its positions are."""
 NO_SCENE = "there is no scene for this picture"
 TWO_SCENES = "there are two different scenes for this picture"
 
 
 def stream_records(path: StrPath) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each scene record with its picture's file name, since indices repeat across splits."""
-    return stream_json(path, "scenes", "CLEVR scene", lambda entry: (file_name(entry), entry))
+    records = stream_json(path, "scenes", "CLEVR scene", lambda entry: (file_name(entry), entry))
+    first = [*islice(records, SAMPLED)]
+    turned = _along_camera_axes([_positions(record) for _, record in first])
+    for name, record in chain(first, records):
+        for number, (right, front, up) in enumerate(_positions(record) if turned else ()):
+            x, y = (right * AXES["right"][n] + front * AXES["front"][n] for n in (0, 1))
+            record["objects"][number]["3d_coords"] = [x, y, up]
+        yield name, record
+
+
+def _positions(record: dict[str, Any]) -> list[Point]:
+    """Those of NS-VQA's files, if the record has them in place of "3d_coords"."""
+    with suppress(DataError, LookupError, TypeError):
+        if not any("3d_coords" in entry for entry in record["objects"]):
+            return [read_point(entry["position"], "") for entry in record["objects"]]
+    return []
+
+
+def _along_camera_axes(scenes: list[list[Point]]) -> bool:
+    """Whether a file's "position" is (right, front, up) rather than CLEVR's (x, y, z).
+
+    CLEVR keeps objects apart along the camera's axes, so in the true reading few pairs are level.
+    """
+    gaps = [(a[0] - b[0], a[1] - b[1]) for scene in scenes for a, b in combinations(scene, 2)]
+
+    def level(*axes: Sequence[float]) -> int:
+        return sum(abs(x * axis[0] + y * axis[1]) < MARGIN / 2 for x, y in gaps for axis in axes)
+
+    return level(AXES["right"], AXES["front"]) > 3 * level((1, 0), (0, 1)) + 5
 
 
 def read_records(path: StrPath) -> dict[str, dict[str, Any]]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from hps.core.files import StrPath
 from hps.datasets.clevr_dialog import Dialog, PictureDialogs, Round
-from hps.datasets.reading import UNKNOWN, answer_of, field, file_name, stream_json
+from hps.datasets.reading import ANSWER_KEYS, UNKNOWN, answer_of, field, file_name, stream_json
 
 NUMBER_COMPARISONS = ("equal_integer", "less_than", "greater_than")
 
@@ -19,7 +19,7 @@ def stream_questions(path: StrPath) -> Iterator[PictureDialogs]:
 
 def _entry(entry: Any) -> PictureDialogs:
     name, question = file_name(entry), field(entry, "question", str)
-    answer = None if entry.get("answer") is None else answer_of(entry)
+    answer = None if all(entry.get(key) is None for key in ANSWER_KEYS) else answer_of(entry)
     asked = Round(question, answer, _family(entry), "none")
     return PictureDialogs(name, str(entry.get("split", "")), [Dialog(None, [asked])])
 

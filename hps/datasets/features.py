@@ -100,10 +100,10 @@ class Hdf5Features(Features):
             self.origin = Origin(**self.about["origin"])
 
     def _ids_beside(self) -> list[int]:
-        stem = self.path.with_name(f"{self.path.stem.split('_')[0]}_imgid2idx")
-        if (beside := stem.with_suffix(".json")).exists():
+        listed, pickled = id_files(self.path)
+        if (beside := listed).exists():
             rows = dict(read_json(beside))
-        elif (beside := stem.with_suffix(".pkl")).exists():
+        elif (beside := pickled).exists():
             rows = _pairs_in_pickle(beside)
         else:
             raise DataError(f"{self.path}: its image ids must be beside it, in {beside.name}")
@@ -113,6 +113,12 @@ class Hdf5Features(Features):
 
     def _read(self, place: Any) -> Any:
         return self._rows[place]
+
+
+def id_files(path: Path) -> tuple[Path, Path]:
+    """Where the image ids of a ragged file may be: as JSON, and as DAN and MVAN ship them."""
+    stem = path.with_name(f"{path.stem.split('_')[0]}_imgid2idx")
+    return stem.with_suffix(".json"), stem.with_suffix(".pkl")
 
 
 def _pairs_in_pickle(path: Path) -> dict[Any, Any]:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from hps.core.errors import DataError
 from hps.core.files import StrPath, replacing
-from hps.datasets.reading import read_json
+from hps.datasets.reading import read_json, read_text
 
 MOST_ROUNDS, MOST_OPTIONS = 100, 1000
 
@@ -203,12 +203,18 @@ def write_ranks(path: StrPath, ranks: Iterable[tuple[Key, NDArray[np.int64]]]) -
     write_json(path, [{"image_id": i, "round_id": n, "ranks": r.tolist()} for (i, n), r in ranks])
 
 
+def split_list_name(spec: StrPath) -> tuple[Path, str]:
+    """The file and the name of FILE:NAME. The name may be empty."""
+    path, _, name = str(spec).rpartition(":")
+    return (Path(path), name) if path and not Path(spec).exists() else (Path(spec), "")
+
+
 def read_ids(spec: StrPath) -> set[int]:
-    """The image ids of a JSON list or of a dialog file; as FILE:NAME, of one list among several."""
-    path, name = str(spec), ""
-    if not Path(path).exists() and ":" in path:
-        path, name = path.rsplit(":", 1)
-    content = read_json(path)
+    """The image ids of a JSON list, a dialog file, or a text with one to a line. As FILE:NAME,
+    those of one list among several."""
+    path, name = split_list_name(spec)
+    text = read_text(path)
+    content = read_json(path) if text.lstrip().startswith(("[", "{")) else text.split()
     with _blaming(path, "not a list of image ids"):
         if isinstance(content, dict):
             lists = {key.lower(): value for key, value in content.items()}

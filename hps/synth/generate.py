@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import json
+import os
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from PIL import Image
 
-from hps.core.errors import HpsError
-from hps.core.files import StrPath, replacing, require_empty
+from hps.core.errors import DataError, HpsError
+from hps.core.files import StrPath, remove_drafts, replacing, require_empty
 from hps.core.machine import cores
 from hps.core.schema import OWN_SPLIT
 from hps.synth.dialogs import generate_dialog
@@ -25,6 +27,8 @@ STREAM = 2
 MOST_OBJECTS = 12
 MOST_PICTURES = 1_000_000
 WIDEST = 4096
+JOURNAL = ".hps-generate"
+"""Until a run ends: its options, and then a line for each picture with its scene and dialogs."""
 
 
 def generate(
@@ -40,6 +44,7 @@ def generate(
     """Write images/, masks/, scenes.json and dialogs.json into a new or empty folder.
 
     Picture number n depends on the seed and n alone. A scene of under two objects has no dialogs.
+    The same call finishes a run that was interrupted.
     """
     if not (1 <= count <= MOST_PICTURES and seed >= 0 and 0 <= dialogs <= 100):
         raise HpsError(f"count is 1 to {MOST_PICTURES:,}, dialogs 0 to 100, and seed 0 or more")
@@ -48,7 +53,11 @@ def generate(
     if not all(16 <= side <= WIDEST for side in size):
         raise HpsError(f"a picture's sides are 16 to {WIDEST} pixels, not {size[0]}x{size[1]}")
     root = Path(folder)
-    require_empty(root)
+    settings: dict[str, Any] = {"format": 1, "count": count, "seed": seed, "dialogs": dialogs}
+    settings |= {"objects": objects, "size": size}
+    if not is_unfinished(root):
+        require_empty(root)
+        root.mkdir(parents=True, exist_ok=True)
 
     def make(index: int) -> tuple[dict[str, Any], dict[str, Any]]:
         rng = np.random.default_rng([STREAM, seed, index])
@@ -62,21 +71,51 @@ def generate(
         talks = [generate_dialog(record, chooser) for _ in range(dialogs * (len(stage.bodies) > 1))]
         return header | record, header | {"dialogs": talks}
 
-    info = {"split": OWN_SPLIT, "version": "1.0", "generator": "hps generate", "seed": seed}
-    with (
-        replacing(root / "scenes.json") as scenes_path,
-        replacing(root / "dialogs.json") as dialogs_path,
-        scenes_path.open("w", encoding="utf-8") as scenes_file,
-        dialogs_path.open("w", encoding="utf-8") as dialogs_file,
-        ThreadPoolExecutor(cores()) as pool,
-    ):
-        scenes_file.write(f'{{"info": {json.dumps(info)}, "scenes": [')
-        dialogs_file.write("[")
-        for start in range(0, count, 256):
+    with (root / JOURNAL).open("a+b") as journal, ThreadPoolExecutor(cores()) as pool:
+        for start in range(_resume(journal, settings), count, 256):
             for index, made in enumerate(pool.map(make, range(count)[start : start + 256]), start):
-                for file, entry in zip((scenes_file, dialogs_file), made, strict=True):
-                    file.write(",\n" * (index > 0) + json.dumps(entry, separators=(",", ":")))
+                parts = (json.dumps(entry, separators=(",", ":")) for entry in made)
+                journal.write("\t".join(parts).encode() + b"\n")
                 if progress:
                     progress(index + 1)
-        scenes_file.write("]}\n")
-        dialogs_file.write("]\n")
+        info = {"split": OWN_SPLIT, "version": "1.0", "generator": "hps generate", "seed": seed}
+        opening = f'{{"info": {json.dumps(info)}, "scenes": ['
+        _write_list(root / "scenes.json", opening, _column(journal, 0), "]}\n")
+        _write_list(root / "dialogs.json", "[", _column(journal, 1), "]\n")
+    for each in (root, root / "images", root / "masks"):
+        remove_drafts(each)
+    (root / JOURNAL).unlink()
+
+
+def is_unfinished(folder: Path) -> bool:
+    """Whether a run was interrupted in this folder."""
+    return (folder / JOURNAL).exists()
+
+
+def _resume(journal: BinaryIO, settings: dict[str, Any]) -> int:
+    """Cut the journal back to its last whole line, and give how many pictures it has."""
+    journal.seek(0)
+    header, first = json.dumps(settings).encode() + b"\n", journal.readline()
+    if first.endswith(b"\n") and first != header:
+        raise DataError(
+            f"{Path(journal.name).parent}: holds an unfinished run with other options,"
+            f" {first.decode(errors='replace').strip()}; repeat those or choose another folder"
+        )
+    whole = [len(line) for line in journal if line.endswith(b"\n")]
+    journal.truncate(len(header) + sum(whole) if first == header else 0)
+    journal.seek(0, os.SEEK_END)
+    journal.write(b"" if first == header else header)
+    journal.flush()
+    return len(whole)
+
+
+def _column(journal: BinaryIO, number: int) -> Iterator[str]:
+    journal.seek(0)
+    return (line.decode().rstrip("\n").split("\t")[number] for line in islice(journal, 1, None))
+
+
+def _write_list(path: Path, opening: str, entries: Iterable[str], closing: str) -> None:
+    with replacing(path) as draft, draft.open("w", encoding="utf-8") as file:
+        file.write(opening)
+        file.writelines(",\n" * (number > 0) + entry for number, entry in enumerate(entries))
+        file.write(closing)

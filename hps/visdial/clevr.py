@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-import shutil
+import tempfile
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 from typing import Any
 
+from hps.core.distributed import Team
 from hps.core.errors import DataError, HpsError
 from hps.core.extras import need
 from hps.core.files import StrPath, require_empty
@@ -19,7 +21,7 @@ from hps.freeform.extractors import ClevrObjects
 from hps.freeform.mgscrn.checkpoint import Checkpoint
 from hps.freeform.mgscrn.config import Config
 from hps.synth.dialogs import generate_dialog
-from hps.synth.generate import generate
+from hps.synth.generate import generate, is_unfinished
 from hps.visdial import Progress, silent
 from hps.visdial.corpus import Corpus
 from hps.visdial.extraction import extract_features
@@ -28,7 +30,6 @@ from hps.visdial.options import Sampler
 from hps.visdial.pictures import find_pictures
 from hps.visdial.ranking import SHUFFLES, ranked_by, scores_of
 from hps.visdial.recipe import Recipe
-from hps.visdial.team import Team
 from hps.visdial.training import train, untrained
 
 CONFIG = Config(width=64, heads=4, layers=1, embedding=32, dropout=0.0, normalise="none")
@@ -54,16 +55,15 @@ def learn_clevr(
         write_json(root / "plan.json", plan)
     elif (begun := read_json(root / "plan.json")) != plan:
         raise DataError(f"{root}: was begun with {begun}; choose another folder")
-    if not (renders := root / "renders").exists():
-        shutil.rmtree(draft := root / "renders.part", ignore_errors=True)
+    if not (renders := root / "renders").exists() or is_unfinished(renders):
+        _try_a_step(team)
         generate(
-            draft,
+            renders,
             pictures,
             seed=seed,
             dialogs=0,
             progress=lambda n: progress("renders", n, pictures),
         )
-        draft.rename(renders)
     if not (root / "features.h5").exists():
         found, extract = find_pictures([renders / "images"]), ClevrObjects(str(team.device))
         extract_features(found, root / "features.h5", extract, team, progress)
@@ -82,6 +82,13 @@ def learn_clevr(
         ranked = ranked_by(val, *scores_of(members, val, team, shuffle=shuffle))
         accuracies[f"shuffled {shuffle}" if shuffle else "as they are"] = measure(ranked)["r@1"]
     return path, accuracies
+
+
+def _try_a_step(team: Team) -> None:
+    """Fail now, rather than after the rendering, if the device cannot train."""
+    corpus = Corpus([Dialog(0, "a cube", [Round("is it red", "yes"), Round("big", "no")], ())])
+    with tempfile.TemporaryDirectory() as folder:
+        train(folder, corpus, untrained(corpus, CONFIG, RECIPE), replace(RECIPE, epochs=1), team)
 
 
 def _dialogs(records: Iterable[Mapping[str, Any]], rng: Random) -> list[Dialog]:

@@ -12,19 +12,20 @@ import numpy as np
 import torch
 
 from hps.core.batching import decoded_batches
+from hps.core.distributed import Team
 from hps.core.errors import DataError, HpsError
 from hps.core.extras import need
-from hps.core.files import StrPath, replacing
+from hps.core.files import StrPath, check_outputs
+from hps.core.tensors import TensorFile
 from hps.datasets.features import FORMAT, Hdf5Features, open_features
+from hps.datasets.hdf5 import writing_hdf5
 from hps.datasets.regions import Regions
 from hps.freeform.extractors import Extractor
-from hps.freeform.mgscrn.checkpoint import read_tensors, write_tensors
 from hps.visdial import Progress, silent
-from hps.visdial.team import Team
 
 PART = 64
 """Pictures to a part. A killed run loses at most one."""
-KIND = "hps-features-part"
+PART_FILE = TensorFile("hps-features-part", 1, "a part of a features file")
 
 
 def extract_features(
@@ -36,15 +37,17 @@ def extract_features(
 ) -> list[str]:
     """Write an HDF5 file, and give what was wrong with each picture that has no regions in it.
 
-    Finished parts wait in a folder beside `out`, so that running again goes on from there.
+    Finished parts wait in a hidden folder beside `out`, so that running again goes on from there.
     """
     need("h5py", "visdial")
     out, paths = Path(out), list(pictures.values())
     groups = [paths[start : start + PART] for start in range(0, len(paths), PART)]
-    folder = out.with_name(f"{out.name}.parts")
+    folder = out.with_name(f".{out.name}.hps-parts")
     parts = [folder / _digest(extract.origin, *map(_stamp, group)) for group in groups]
     digest = _digest(*(part.name for part in parts))
     exists = out.exists()
+    if not exists:
+        check_outputs([out], ())
     team.agree(digest, exists)
     if exists:
         earlier = open_features(out)
@@ -54,11 +57,11 @@ def extract_features(
     mine = list(zip(groups, parts, strict=True))[team.rank :: team.size]
     done, total = 0, sum(len(group) for group, _ in mine)
     for group, part in mine:
-        if not part.exists():
+        if not _is_whole(part):
             _write_part(part, group, extract)
         progress("pictures", done := done + len(group), total)
     team.agree()
-    problems = [text for part in parts for text in read_tensors(part, KIND)[1]["problems"]]
+    problems = [text for part in parts for text in PART_FILE.read(part)[1]["problems"]]
     team.agree()
     if team.leads:
         if len(problems) == len(paths):
@@ -69,10 +72,24 @@ def extract_features(
             "digest": digest,
             "problems": problems,
         }
-        _assemble(out, list(pictures), parts, about)
+        _assemble(out, pictures, parts, about)
         shutil.rmtree(folder)
     team.agree()
     return problems
+
+
+def _is_whole(part: Path) -> bool:
+    try:
+        PART_FILE.read(part)
+    except DataError:  # absent, or cut short by a power failure
+        return False
+    return True
+
+
+def _split_of(paths: list[Path]) -> str:
+    """As the pictures' names have it. COCO's val2014 is part of VisDial's train."""
+    names = " ".join(path.name for path in paths)
+    return next((each for each in ("train", "val", "test") if f"_{each}" in names), "unknown")
 
 
 def _stamp(path: Path) -> tuple[object, ...]:
@@ -98,17 +115,21 @@ def _write_part(part: Path, paths: list[Path], extract: Extractor) -> None:
             else:
                 problems.append(str(found) if found is decoded else f"{path}: {found}")
     counts = [len(tensors.get(f"{n}/features", ())) for n in range(len(paths))]
-    write_tensors(part, KIND, tensors, counts=counts, problems=problems)
+    PART_FILE.write(part, tensors, counts=counts, problems=problems)
 
 
-def _assemble(out: Path, ids: list[int], parts: list[Path], about: dict[str, object]) -> None:
+def _assemble(
+    out: Path, pictures: dict[int, Path], parts: list[Path], about: dict[str, object]
+) -> None:
     """In LTMI's layout, which the challenge's starter code reads too."""
-    counts = [count for part in parts for count in read_tensors(part, KIND)[1]["counts"]]
-    with replacing(out) as draft, need("h5py", "visdial").File(draft, "w") as file:
+    counts = [count for part in parts for count in PART_FILE.read(part)[1]["counts"]]
+    ids = list(pictures)
+    with writing_hdf5(out) as file:
+        file.attrs["split"] = _split_of(list(pictures.values()))
         file.attrs["hps-features"] = json.dumps({"format": FORMAT, **about})
         file["image_id"], file["num_boxes"] = np.array(ids, np.int64), np.array(counts, np.int32)
         for number, part in enumerate(parts):
-            for key, rows in read_tensors(part, KIND)[0].items():
+            for key, rows in PART_FILE.read(part)[0].items():
                 place, name = key.split("/")
                 table = file.require_dataset(name, (len(ids), max(counts), rows.shape[1]), "f4")
                 table[number * PART + int(place), : len(rows)] = rows.numpy()

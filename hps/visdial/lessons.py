@@ -7,11 +7,12 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hps.core.distributed import Team
 from hps.core.errors import DataError
 from hps.datasets.visdial import Dialog, Key
 from hps.freeform.mgscrn.checkpoint import Checkpoint
@@ -23,7 +24,6 @@ from hps.visdial.metrics import relevance_of
 from hps.visdial.options import Sampler
 from hps.visdial.reader import Reader
 from hps.visdial.recipe import Recipe
-from hps.visdial.team import Team
 
 
 class Lesson(NamedTuple):
@@ -72,15 +72,18 @@ class Lessons:
             return numbers
         return [n for n in numbers if relevance_of(dialog, n, self.dense) is not None]
 
-    def digest(self) -> int:
-        """Tells these data from others."""
-        digest = 0
+    def digests(self) -> dict[str, Any]:
+        """Tell these dialogs, their options and their pictures' features from others."""
+        texts = options = features = 0
         for dialog, numbers in self.items:
             said = [(each.question, each.answer, each.truth) for each in dialog.rounds]
-            digest = zlib.crc32(ascii((dialog[:2], numbers, said)).encode(), digest)
+            texts = zlib.crc32(ascii((dialog[:2], numbers, said)).encode(), texts)
+            options = zlib.crc32(ascii([*map(dialog.options, numbers)]).encode(), options)
         for relevance in (self.dense or {}).values():
-            digest = zlib.crc32(relevance.tobytes(), digest)
-        return digest
+            texts = zlib.crc32(relevance.tobytes(), texts)
+        for dialog in {dialog.image_id: dialog for dialog, _ in self.items}.values():
+            features = zlib.crc32(self.corpus.regions(dialog).tobytes(), features)
+        return {"data": texts, "options": options, "the features' values": features}
 
     def steps(self, start: int, end: int, team: Team) -> Iterator[Step]:
         size, count = self.recipe.batch, max(self.recipe.parts, team.size)

@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from hps.core.distributed import Team
 from hps.core.errors import DataError, HpsError
 from hps.datasets.visdial import Dialog
 from hps.freeform.mgscrn.checkpoint import Checkpoint
@@ -18,7 +19,6 @@ from hps.visdial import Progress, silent
 from hps.visdial.corpus import Corpus, option_count
 from hps.visdial.metrics import Ranked, ranks_of
 from hps.visdial.reader import Reader, ahead
-from hps.visdial.team import Team
 
 SHUFFLES = ("pictures", "history")
 CPU_BATCH, GPU_BATCH = 4, 64

@@ -7,15 +7,15 @@ from typing import Any
 
 import torch
 
+from hps.core.devices import has_bfloat16
+from hps.core.distributed import Team
 from hps.core.errors import DataError, HpsError
-from hps.freeform.mgscrn.checkpoint import read_tensors, write_tensors
+from hps.core.tensors import TensorFile, restore_training_state, training_state
 from hps.freeform.mgscrn.model import Mgscrn
-from hps.perception.device import has_bfloat16
 from hps.visdial.lessons import Step
 from hps.visdial.recipe import Recipe
-from hps.visdial.team import Team
 
-KIND = "hps-mgscrn-progress"
+FILE = TensorFile("hps-mgscrn-progress", 2, "a file that `hps visdial train` wrote")
 
 
 class Trainer:
@@ -63,26 +63,22 @@ class Trainer:
         self.done += 1
 
     def save(self, path: Path, identity: dict[str, Any]) -> None:
-        tensors = {f"model/{name}": value for name, value in self.model.state_dict().items()}
-        for index, state in self.optimiser.state_dict()["state"].items():
-            tensors |= {f"{index}/{name}": value for name, value in state.items()}
         about = {"done": self.done, "losses": self.losses, "scaler": self.scaler.state_dict()}
-        write_tensors(path, KIND, tensors, identity=identity, **about)
+        tensors = training_state({"model/": self.model, "": self.optimiser})
+        FILE.write(path, tensors, identity=identity, **about)
 
     def restore(self, path: Path, identity: dict[str, Any]) -> None:
-        tensors, about = read_tensors(path, KIND)
-        if changed := [key for key in identity if about["identity"].get(key) != identity[key]]:
-            raise DataError(
-                f"{path.parent}: holds a run that differs in {', '.join(changed)};"
-                " resume it as it was started, or choose another folder"
-            )
-        groups: dict[str, dict[str, torch.Tensor]] = {}
-        for name, value in tensors.items():
-            group, key = name.split("/")
-            groups.setdefault(group, {})[key] = value
-        self.model.load_state_dict(groups.pop("model"))
-        state = {int(index): values for index, values in groups.items()}
-        self.optimiser.load_state_dict({**self.optimiser.state_dict(), "state": state})
-        if about["scaler"]:
-            self.scaler.load_state_dict(about["scaler"])
-        self.done, self.losses = about["done"], about["losses"]
+        """Raises unless the run had this identity, as far as its format recorded that."""
+        tensors, about = FILE.read(path)
+        try:
+            if changed := [k for k, v in about["identity"].items() if identity.get(k) != v]:
+                raise DataError(
+                    f"{path.parent}: holds a run that differs in {', '.join(changed)};"
+                    " resume it as it was started, or choose another folder"
+                )
+            restore_training_state({"model/": self.model, "": self.optimiser}, tensors)
+            if about["scaler"]:
+                self.scaler.load_state_dict(about["scaler"])
+            self.done, self.losses = about["done"], about["losses"]
+        except (AttributeError, LookupError, RuntimeError, ValueError) as error:
+            raise DataError(f"{path}: a damaged checkpoint") from error

@@ -12,8 +12,9 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from hps.core.distributed import Team
 from hps.core.errors import DataError, HpsError
-from hps.core.files import StrPath
+from hps.core.files import StrPath, remove_drafts
 from hps.datasets.glove import read_glove
 from hps.datasets.visdial import Key
 from hps.freeform.mgscrn.checkpoint import NAME, Checkpoint
@@ -26,7 +27,6 @@ from hps.visdial.lessons import Lessons
 from hps.visdial.options import commonest_answers
 from hps.visdial.reader import ahead
 from hps.visdial.recipe import Recipe
-from hps.visdial.team import Team
 from hps.visdial.trainer import Trainer
 
 PROGRESS = "progress.safetensors"
@@ -74,7 +74,7 @@ def train(
     lessons = Lessons(corpus, learner, recipe, dense)
     # More epochs lengthen a run, and other hardware may call for other parts and precision.
     fixed = {k: v for k, v in asdict(recipe).items() if k not in ("epochs", "parts", "precision")}
-    given = {"data": lessons.digest(), "features": [corpus.origin.name, corpus.origin.regions]}
+    given = lessons.digests() | {"features": [corpus.origin.name, corpus.origin.regions]}
     start = {
         "starting weights": round(float(learner.model.embed.weight.detach().double().sum()), 1)
     }
@@ -97,8 +97,8 @@ def train(
                 learner.save(result)
         return time.monotonic() + max(SAVE_EVERY, (time.monotonic() - began) / SAVING_SHARE)
 
-    for draft in Path(folder).glob(".*.safetensors.*.part") if team.leads else ():
-        draft.unlink()  # left by a killed run
+    if team.leads:
+        remove_drafts(Path(folder))
     due, steps = save(), recipe.epochs * lessons.per_epoch
     with torch.random.fork_rng(devices=[]):
         for step in ahead(lessons.steps(trainer.done, steps, team)):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import gc
+import mimetypes
 import socket
 from pathlib import Path
 
@@ -20,11 +21,15 @@ from hps.web.api import routes
 from hps.web.guard import Guard, is_loopback
 
 MOST_CONNECTIONS = 256
+MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+"""Windows' registry may give others, and a browser runs no module that is served as plain text."""
 
 
 def create_app(agent: hps.Agent | None = None, *, local: bool = True) -> FastAPI:
     """The page and its API, as an ASGI application. Unless `local` is false, it answers only
     requests that are addressed to localhost or a loopback address."""
+    for ending, kind in MEDIA_TYPES.items():
+        mimetypes.add_type(kind, ending)
     # FastAPI's own documentation pages would load their scripts from a CDN.
     app = FastAPI(title="hps", version=hps.__version__, docs_url=None, redoc_url=None)
     app.include_router(routes(agent or hps.Agent()))

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import timedelta
 
 import torch
 from torch import Tensor
 from torch import distributed as dist
 
+from hps.core.devices import choose_device
 from hps.core.errors import HpsError
-from hps.perception.device import choose_device
-
-PATIENCE = timedelta(hours=12)
-"""How long to wait for another process. If that one fails, torchrun ends this one."""
+from hps.core.torchrun import PATIENCE, device_of_rank, launched_rank, local_world_size
 
 
 @dataclass(frozen=True)
@@ -34,7 +30,9 @@ class Team:
     def add(self, tensor: Tensor) -> Tensor:
         """Replace a tensor on `device` with its sum over the team."""
         if self.size > 1:
-            dist.all_reduce(tensor)
+            shared = tensor if dist.get_backend() == "nccl" else tensor.cpu()
+            dist.all_reduce(shared)
+            tensor.copy_(shared)
         return tensor
 
     def agree(self, *facts: object) -> None:
@@ -46,18 +44,18 @@ class Team:
 
 @contextmanager
 def teamed(device: str = "auto") -> Iterator[Team]:
-    """Each process gets a GPU of its own, if there are any."""
-    chosen = choose_device(device)
-    if "TORCHELASTIC_RUN_ID" not in os.environ:
-        yield Team(chosen)
+    """Each process gets a GPU of its own, if there are any and `device` names none."""
+    if launched_rank() is None:
+        yield Team(choose_device(device))
         return
+    chosen = choose_device(device_of_rank(device))
     if chosen.type == "cuda":
-        chosen = choose_device(f"cuda:{os.environ['LOCAL_RANK']}")
         torch.cuda.set_device(chosen)
-    else:
-        chosen = torch.device("cpu")  # gloo does not work on MPS
+    # NCCL refuses two processes on one GPU.
+    gpus = torch.cuda.device_count() if device in ("auto", "cuda") else 1
+    apart = chosen.type == "cuda" and local_world_size() <= gpus
     if joins := not dist.is_initialized():
-        dist.init_process_group("nccl" if chosen.type == "cuda" else "gloo", timeout=PATIENCE)
+        dist.init_process_group("nccl" if apart else "gloo", timeout=PATIENCE)
     try:
         yield Team(chosen, dist.get_rank(), dist.get_world_size())
     finally:

@@ -23,5 +23,11 @@ def choose_device(name: str = "auto") -> torch.device:
 def has_bfloat16(device: torch.device) -> bool:
     """Whether the hardware computes in bfloat16, rather than emulating it."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        with torch.cuda.device(device):  # the question is put to the current GPU
+            return torch.cuda.is_bf16_supported(including_emulation=False)
     return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
+
+
+def memory_format(device: torch.device) -> torch.memory_format:
+    """Channels last is the faster, but on MPS batch norm has given wrong gradients in it."""
+    return torch.contiguous_format if device.type == "mps" else torch.channels_last
