@@ -8,6 +8,7 @@ from PIL import Image
 from visdial_samples import ANSWERS, content, from_hub, write
 
 import hps
+from hps.core.distributed import Team
 from hps.datasets.visdial import read_visdial
 from hps.freeform import is_hub_id, load
 from hps.freeform.mgscrn import backend as live
@@ -15,7 +16,6 @@ from hps.freeform.mgscrn.config import VARIANTS, Config
 from hps.visdial.corpus import Corpus
 from hps.visdial.ranking import scores_of
 from hps.visdial.recipe import Recipe
-from hps.visdial.team import Team
 from hps.visdial.training import untrained
 
 PHOTO = np.zeros((20, 20, 3), np.uint8)

@@ -68,6 +68,7 @@ def visdial(*arguments):
 
 def from_hub(name):
     """A hub model's folder. Skips the test if it cannot be fetched."""
+    pytest.importorskip("transformers")  # absent on Python 3.10
     hub = pytest.importorskip("huggingface_hub")
     try:
         return hub.snapshot_download(name, allow_patterns=["*.json", "*.safetensors", "*.txt"])

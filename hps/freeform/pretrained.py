@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import inspect
 import math
+import os
 import re
 import threading
 from collections.abc import Sequence
@@ -15,9 +16,9 @@ import torch
 from PIL import Image
 from torch.nn.utils.rnn import pad_sequence
 
-from hps.freeform.hub import SAFELY, loading
+from hps.core.devices import choose_device, has_bfloat16
+from hps.freeform.hub import lacking, loading
 from hps.freeform.recent import PICTURES, ROUNDS, Recent, picture_key
-from hps.perception.device import choose_device, has_bfloat16
 
 if TYPE_CHECKING:
     from hps.core.scene import Picture
@@ -35,21 +36,25 @@ class PretrainedBackend:
 
     def __init__(self, model: str, device: str = "auto") -> None:
         self.name, self.device = Path(model).resolve().name, choose_device(device)
+        self._arguments = os.path.abspath(model) if os.path.exists(model) else model, device
         dtype = torch.bfloat16 if has_bfloat16(self.device) else torch.float32
-        with loading(model, "a vision-language chat model", "photos") as transformers:
-            self.processor = transformers.AutoProcessor.from_pretrained(
-                model, trust_remote_code=False
-            )
+        with loading(model, "a vision-language chat model", "photos") as files:
+            self.processor = files.load("AutoProcessor")
             if not getattr(self.processor, "chat_template", None):
                 raise ValueError("it has no chat template")
-            auto = transformers.AutoModelForImageTextToText
-            self.model = auto.from_pretrained(model, dtype=dtype, **SAFELY).to(self.device)
+            self.model, missing = files.model("AutoModelForImageTextToText", dtype=dtype)
+            if missing:
+                raise lacking(missing)
+            self.model.to(self.device)
         if hasattr(self.processor.image_processor, "do_image_splitting"):
             # Tiles make a picture up to 17 times the work, which only a GPU has time for.
             self.processor.image_processor.do_image_splitting = self.device.type == "cuda"
         marks = sorted(self.processor.tokenizer.get_added_vocab(), key=len, reverse=True)
         self._marks = re.compile("|".join(re.escape(m) for m in marks if m.strip()) or "$^")
         self._pictures, self._lock = Recent[Any](PICTURES), threading.Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), self._arguments
 
     def answer(
         self,
@@ -151,7 +156,8 @@ class PretrainedBackend:
         totals = []
         for start in range(0, len(texts), AT_ONCE):
             batch, cache = texts[start : start + AT_ONCE], copy.deepcopy(read.cache)
-            cache.batch_repeat_interleave(len(batch))
+            # As beam search does, since the state of linear attention has no other way to repeat.
+            cache.reorder_cache(torch.zeros(len(batch), dtype=torch.long, device=self.device))
             later = self.model(input_ids=pad_sequence(batch, True), cache=cache).logits
             for tokens, logits in zip(batch, later, strict=True):
                 before = torch.cat([read.logits[0], logits[: len(tokens) - 1]]).float()

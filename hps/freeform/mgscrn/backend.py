@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
+import os
 import threading
 from collections.abc import Sequence
 from functools import cached_property, partial
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from hps.core.devices import choose_device
 from hps.core.errors import HpsError
 from hps.core.files import StrPath
 from hps.core.protocols import Focus
 from hps.datasets.regions import Regions
 from hps.freeform.extractors import Extractor, make_extractor
-from hps.freeform.mgscrn.checkpoint import Checkpoint
+from hps.freeform.mgscrn.checkpoint import Checkpoint, checkpoint_file
 from hps.freeform.mgscrn.ensemble import Candidates, combined, load_members
 from hps.freeform.mgscrn.history import Plan, Recollection
 from hps.freeform.mgscrn.model import Reasoning
@@ -25,7 +27,6 @@ from hps.freeform.mgscrn.packing import Layout
 from hps.freeform.mgscrn.vision import Objects
 from hps.freeform.mgscrn.vocabulary import Tokens, question_words, round_words
 from hps.freeform.recent import PICTURES, ROUNDS, Recent, picture_key
-from hps.perception.device import choose_device
 
 if TYPE_CHECKING:
     from hps.core.scene import Picture
@@ -46,6 +47,8 @@ class MgscrnBackend:
         device: str = "auto",
         extractor: Extractor | None = None,
     ) -> None:
+        self._arguments = [os.path.abspath(each) for each in checkpoints], device, extractor
+        self.files = [checkpoint_file(each) for each in checkpoints]
         self.members = load_members(checkpoints, choose_device(device))
         origin = self.members[0].origin
         if not (extractor or origin.source):
@@ -58,6 +61,9 @@ class MgscrnBackend:
         self._pictures = Recent[tuple[Regions, list[Objects]]](PICTURES)
         self._rounds = Recent[Recollection](KEPT_ROUNDS * len(self.members))
         self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), self._arguments
 
     def answer(
         self,
