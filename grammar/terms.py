@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hps.core.network import Argument, Call, Constant, Network, Variable, shared_call
+from hps.core.pickling import by_value
 
 NAMES = {
     "get-memory": "memory",
@@ -67,6 +68,9 @@ class Construction:
 
     pattern: str
     meaning: Callable[..., Term]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return by_value(type(self), self.pattern, self.meaning)
 
 
 class NeedsWords(Exception):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import os
 import threading
 from collections.abc import Iterable, Iterator, Mapping
@@ -20,7 +21,7 @@ from hps.dialogue.conversation import Conversation
 from hps.dialogue.turn import Turn
 from hps.plugins import Plugin, find_plugin
 from hps.primitives import BUILT_IN
-from hps.primitives.conventions import CONVENTIONS
+from hps.primitives.conventions import CONVENTIONS, Conventions
 
 if TYPE_CHECKING:
     from hps.core.scene import Picture
@@ -35,12 +36,13 @@ class Agent:
     weights load on `device` when the first picture arrives. `readings` is how many readings of an
     uncertain picture a conversation weighs; 1 keeps the conversation from revising perception.
     `plugins` may name those that installed packages offer, and `freeform` a checkpoint or model.
+    `conventions` is "default" unless it is given, or a benchmark has its own.
     """
 
     def __init__(
         self,
         *,
-        conventions: str = "default",
+        conventions: str | None = None,
         plugins: Iterable[Plugin | str] = (),
         perception: Perception | StrPath | None = None,
         freeform: FreeForm | StrPath | None = None,
@@ -48,15 +50,12 @@ class Agent:
         readings: int = 8,
         world: World = CLEVR_WORLD,
     ) -> None:
-        from hps.grammar.parser import Grammar
-
         if isinstance(plugins, str | Plugin):
             raise PluginError("plugins is a list: put a single one in a list")
-        found = [find_plugin(plugin) for plugin in plugins]
-        if conventions not in CONVENTIONS:
-            raise HpsError(
-                f"conventions must be one of {', '.join(CONVENTIONS)}, not {conventions!r}"
-            )
+        self.plugins = [find_plugin(plugin) for plugin in plugins]
+        self.conventions = _conventions(conventions or "default")
+        self.conventions_given = conventions is not None
+        """If not, a benchmark plays the agent under its own conventions."""
         if not isinstance(perception, Perception | str | os.PathLike | None):
             raise HpsError("perception is a weights file, or an object with a `perceive` method")
         if not isinstance(world, World):
@@ -69,19 +68,45 @@ class Agent:
             raise HpsError("a free-form backend has a `name` and an `answer` method")
         if readings < 1:
             raise HpsError(f"readings must be at least 1, not {readings}")
-        self.conventions, self.freeform = CONVENTIONS[conventions], freeform
-        self.device, self.readings, self.world = device, readings, world
-        added = (plugin.primitives for plugin in found)
+        self.freeform, self.device, self.readings, self.world = freeform, device, readings, world
+        self._perception = perception
+        self._wire()
+
+    def _wire(self) -> None:
+        from hps.grammar.parser import Grammar
+
+        added = (plugin.primitives for plugin in self.plugins)
         self.executor = Executor(
-            overlay(BUILT_IN, self.conventions.primitives, *added), world.schema
+            overlay(BUILT_IN, self.conventions.primitives, *added), self.world.schema
         )
         self.grammar = Grammar(
-            world,
-            {word: known for plugin in found for word, known in plugin.words.items()},
-            [construction for plugin in found for construction in plugin.constructions],
+            self.world,
+            {word: known for plugin in self.plugins for word, known in plugin.words.items()},
+            [construction for plugin in self.plugins for construction in plugin.constructions],
         )
-        self._perception = perception
         self._loading = threading.Lock()
+
+    def __getstate__(self) -> dict[str, Any]:
+        made = ("executor", "grammar", "_loading")
+        return {name: value for name, value in vars(self).items() if name not in made}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._wire()
+
+    def with_conventions(self, name: str) -> Agent:
+        """An agent like this one under other conventions. It shares perception and the backend."""
+        twin = copy.copy(self)
+        twin.conventions, twin.conventions_given = _conventions(name), True
+        twin._wire()
+        return twin
+
+    @property
+    def files(self) -> list[StrPath]:
+        """The weights and checkpoints that it was given."""
+        if isinstance(self._perception, str | os.PathLike):
+            return [self._perception, *getattr(self.freeform, "files", ())]
+        return [*getattr(self._perception, "files", ()), *getattr(self.freeform, "files", ())]
 
     @property
     def primitives(self) -> Mapping[str, Primitive]:
@@ -161,6 +186,12 @@ class Agent:
             for source, decoded in batch:
                 seen = decoded if isinstance(decoded, Scene | HpsError) else next(scenes)
                 yield _refusal(source, seen) if isinstance(seen, NotClevrScene) else seen
+
+
+def _conventions(name: str) -> Conventions:
+    if name not in CONVENTIONS:
+        raise HpsError(f"conventions must be one of {', '.join(CONVENTIONS)}, not {name!r}")
+    return CONVENTIONS[name]
 
 
 def _refusal(source: object, reason: NotClevrScene) -> NotClevrScene:

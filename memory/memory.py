@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import islice
-from typing import NamedTuple, overload
+from typing import Any, NamedTuple, overload
 
 from hps.core.drawable import Drawable
 from hps.core.network import Network, Variable
@@ -148,9 +147,18 @@ class Memory(Sequence[Entry], Drawable):
 
     def awaiting(self, pending: Pending) -> Memory:
         """This memory with a question pending."""
-        new = copy.copy(self)
-        new.pending = pending
-        return new
+        return _restored((), self._fields() | {"pending": pending})
+
+    def _fields(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in Memory.__slots__}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Every sixteenth earlier memory goes first, or pickle would recurse through all turns."""
+        chain, memory = [], self.earlier
+        while memory is not None:
+            chain.append(memory)
+            memory = memory.earlier
+        return _restored, (chain[::-16], self._fields())
 
     def recent(self) -> Iterator[Entry]:
         """The turns that a pronoun can reach, latest first."""
@@ -187,3 +195,10 @@ class Memory(Sequence[Entry], Drawable):
             if self.last
             else "<Memory: empty>"
         )
+
+
+def _restored(_: object, fields: Mapping[str, Any]) -> Memory:
+    memory = Memory.__new__(Memory)
+    for name, value in fields.items():
+        setattr(memory, name, value)
+    return memory

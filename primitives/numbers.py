@@ -6,6 +6,8 @@ from hps.core.abstractions import Tally, Values
 from hps.core.objects import Objects
 from hps.core.primitive import Failure, primitive
 
+LARGEST = 10**100
+
 
 @primitive
 def equal(number: int, other: int) -> bool:
@@ -52,6 +54,8 @@ def subtract(number: int, other: int) -> int:
 @primitive
 def multiply(number: int, other: int) -> int:
     """The product."""
+    if abs(number * other) > LARGEST:
+        raise Failure("That number is too large for me.")
     return number * other
 
 

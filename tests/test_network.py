@@ -137,3 +137,10 @@ def test_a_network_that_reuses_every_step_gets_a_short_reply(
     assert turn.answer == answer
     assert len(turn.explain()) < 50_000
     assert chat.say("And spheres?").status == "not_understood"
+
+
+def test_a_number_cannot_grow_without_bound(agent, scene):
+    squares = "; ".join(f"?n{n + 1} = multiply(?n{n}, ?n{n})" for n in range(40))
+    turn = agent.start(scene).run(hps.Network.parse(f"?n0 = add(5, 5); {squares}"))
+    assert (turn.status, turn.text) == ("not_understood", "That number is too large for me.")
+    assert "too large" in turn.to_html()

@@ -21,7 +21,7 @@ SCRIPT = [
     "And the other one?",
     "The cylinder is blue.",
 ]
-STORED = Path(__file__).with_name("conversation-format-1.json")
+STORED = Path(__file__).with_name("format_1") / "scene_conversation.json"
 
 
 def outcome(turns):
@@ -106,7 +106,7 @@ def test_a_file_that_an_editor_saved_again(agent, tmp_path, encoding):
 @pytest.mark.parametrize(
     ("change", "named"),
     [
-        ({"format": 2}, "format 2"),
+        ({"format": 3}, "format 3"),
         ({"kind": "other"}, "not a saved conversation"),
         ({"conventions": "clevr-dialog"}, "conventions='clevr-dialog'"),
         ({"world": {"attributes": {"kind": ["cat"]}}}, "another world"),
@@ -125,3 +125,30 @@ def test_a_missing_plugin_is_named(agent, tmp_path):
     (tmp_path / "chat.json").write_text(STORED.read_text().replace("= count(", "= tally("))
     with pytest.raises(hps.DataError, match=r"tally.*plug-in"):
         agent.load(tmp_path / "chat.json")
+
+
+def counting(offset):
+    @hps.primitive
+    def count(objects: hps.Objects) -> int:
+        return len(objects) + offset
+
+    return hps.Agent(plugins=[hps.Plugin([count])])
+
+
+def test_an_agent_that_would_go_on_differently_is_refused(agent, scene, tmp_path):
+    played(counting(1), scene, ["How many cubes?"]).save(tmp_path / "replaced")
+    played(agent, doubtful(), ["Is there a cube?"]).save(tmp_path / "plain")
+    for other, name, message in [
+        (agent, "replaced", "with the plug-in that replaces count"),
+        (counting(2), "replaced", "turn 1 was answered with 3.*is answered with 4"),
+        (counting(1), "plain", "without the plug-in that replaces count"),
+        (hps.Agent(readings=1), "plain", r"Agent\(readings=8\)"),
+    ]:
+        with pytest.raises(hps.DataError, match=message):
+            other.load(tmp_path / name)
+    assert counting(1).load(tmp_path / "replaced").say("And spheres?").answer == 3
+
+
+def test_format_1_does_not_name_its_plugins_so_a_difference_is_a_warning():
+    with pytest.warns(UserWarning, match="turn 4 was answered with 2"):
+        assert counting(1).load(STORED).turns[-1].answer == 2

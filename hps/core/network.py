@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hps.core.drawable import Drawable
 from hps.core.errors import NetworkError
@@ -143,6 +143,9 @@ class Network(Drawable):
 
     def __hash__(self) -> int:
         return self._hash
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _in_order, (self.calls,)  # the hash differs from one process to another
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.calls))

@@ -18,6 +18,8 @@ Value = NewType("Value", str)
 Direction = NewType("Direction", str)
 """One of "left", "right", "front" and "behind"."""
 Point = tuple[float, float, float]
+Box = tuple[int, int, int, int]
+"""Left, top, right and bottom, in pixels."""
 
 
 class Distribution(dict[str, float]):
@@ -60,6 +62,16 @@ class Attention:
             full = np.hypot(columns - x, rows - y) < radius
         return full.astype(dtype or np.float32, copy=False)
 
+    @property
+    def box(self) -> Box | None:
+        """Left, top, right and bottom, in pixels, of where it is at least half its peak."""
+        import numpy as np
+
+        if not (peak := (full := np.asarray(self)).max()):
+            return None
+        columns, rows = (np.flatnonzero((full >= peak / 2).any(axis)) for axis in (0, 1))
+        return int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1
+
     def __repr__(self) -> str:
         return f"<Attention {self.size[0]}x{self.size[1]}>"
 
@@ -95,6 +107,11 @@ class Object:
     def __getitem__(self, attribute: str) -> Value:
         """The likeliest value of an attribute: `thing["color"]`."""
         return self.values[attribute]
+
+    @property
+    def box(self) -> Box | None:
+        """Left, top, right and bottom of what the picture shows of it. None without a place."""
+        return self.attention.box
 
     @property
     def label(self) -> str:

@@ -18,6 +18,8 @@ from hps.core.errors import PictureError
 FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF", "PPM")
 MOST_PIXELS = 64_000_000
 LONGEST_SIDE = 32_000
+OVERSHOOT = 0.4
+"""How far bicubic or Lanczos resampling can push a value out of range, as a share of it."""
 SIZES = f"a picture has 1 to {MOST_PIXELS:,} pixels, at most {LONGEST_SIDE:,} to a side"
 
 
@@ -88,29 +90,47 @@ def _decode(image: Image.Image, name: str) -> NDArray[np.uint8]:
 
 
 def _from_image(image: Image.Image) -> NDArray[np.uint8]:
-    if image.mode.startswith("I;16"):
-        return _from_array(np.asarray(image, np.uint16))
+    if image.mode.startswith(("I", "F")):  # one channel, which `convert` would clip to 8 bits
+        return _from_array(np.asarray(image))
     colour = image if image.mode in ("RGB", "RGBA") else image.convert("RGBA")
     pixels = np.frombuffer(bytearray(colour.tobytes("raw", "RGB")), np.uint8)
     return pixels.reshape(image.height, image.width, 3)
 
 
 def _from_array(source: Any) -> NDArray[np.uint8]:
-    array = np.asarray(source.detach().cpu() if hasattr(source, "detach") else source)
+    if hasattr(source, "detach"):  # a tensor. NumPy has no bfloat16
+        source = source.detach().cpu()
+        source = source.float() if source.is_floating_point() else source
+    array = np.asarray(source)
+    if array.ndim == 4 and len(array) == 1:
+        array = array[0]
     if array.ndim == 3 and array.shape[0] in (1, 3, 4) and array.shape[2] > 4:
         array = array.transpose(1, 2, 0)
     if array.ndim == 2:
         array = array[..., None]
+    if array.ndim == 4:
+        raise ValueError(f"it is a batch of {len(array)} pictures: give one, or call `perceive`")
     if array.ndim != 3 or array.shape[2] not in (1, 3, 4) or array.dtype.kind not in "uif":
         raise ValueError(
             f"expected numbers shaped (rows, columns, 3), not {array.shape} {array.dtype}"
         )
     _check_size(array.shape[1], array.shape[0])
     array = array[..., :3] if array.shape[2] > 1 else array.repeat(3, axis=2)
-    if array.dtype == np.uint16 and array.max() > 255:
-        array = array >> 8
-    elif array.dtype != np.uint8:
-        if not (array.min() >= 0 and array.max() <= 255):
-            raise ValueError("its values must lie in 0 to 255, or in 0 to 1")
-        array = np.rint(array * 255.0 if array.dtype.kind == "f" and array.max() <= 1 else array)
+    if array.dtype != np.uint8:
+        array = np.rint(array * np.float32(255 / _white(array))).clip(0, 255)
     return np.array(array, dtype=np.uint8, order="C")
+
+
+def _white(array: NDArray[Any]) -> int:
+    """The value that stands for white. Resampling may push a few values past it, or below 0."""
+    floats = array.dtype.kind == "f"
+    least, most = float(array.min()), float(array.max())
+    for white in (1, 255) if floats else (255, 65535):
+        slack = OVERSHOOT * white if floats else 0
+        fits = -slack <= least and most <= white + slack
+        if fits and (least >= 0 or np.mean(array < 0) < 0.1):
+            return white
+    raise ValueError(
+        f"its values run from {least:.3g} to {most:.3g}, and must lie in 0 to 255, or in 0 to 1;"
+        " undo any normalisation first"
+    )

@@ -6,8 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
+from hps.core.abstractions import Measure, Relation
 from hps.core.network import Call, Network, Variable
-from hps.core.primitive import SUPPLIED, Failure, Primitive
+from hps.core.primitive import SUPPLIED, Failure, Primitive, Strained
 from hps.core.step import Step
 
 TANGLED = 500
@@ -68,6 +69,9 @@ class Plan:
             self.operations.append(operation)
         self.last = self.operations[-1]
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Plan, (self.network, {op.call.primitive: op.primitive for op in self.operations})
+
     def start(self, scene: object, memory: object, before: Run | None) -> Run:
         values = self.blank.copy()
         values[0], values[1] = scene, memory
@@ -99,6 +103,14 @@ class Run:
     def result(self) -> Any:
         return self.values[-1]
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Relations and measures hold closures, so their steps run again instead."""
+        closed = [n for n, value in enumerate(self.values) if isinstance(value, Relation | Measure)]
+        values = [None if n in closed else value for n, value in enumerate(self.values)]
+        failed = self.failed and self.failed.output
+        state = self.plan, values, self.weight, self.before, closed, failed, self.failure
+        return _unpickled, state
+
     def stopped(self, operation: Operation, failure: Failure) -> Run:
         self.failed, self.failure = operation, failure
         return self
@@ -117,3 +129,19 @@ class Run:
             if failure:
                 break
         return steps
+
+
+def _unpickled(
+    plan: Plan,
+    values: list[Any],
+    weight: float,
+    before: Run | None,
+    closed: list[int],
+    failed: int | None,
+    failure: Failure | None,
+) -> Run:
+    for slot in closed:
+        value = plan.binders[slot].apply(values)
+        values[slot] = value.value if type(value) is Strained else value
+    run = Run(plan, values, weight, before)
+    return run.stopped(plan.binders[failed], failure) if failed and failure else run

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import inspect
+import sys
 import typing
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum
+from importlib import import_module
 from typing import Any, Generic, Literal, TypeVar, overload
 
 from hps.core.errors import HpsError, PluginError
 from hps.core.objects import Object
+from hps.core.pickling import by_value
 
 T = TypeVar("T")
 Kind = Literal["symbolic", "subsymbolic"]
@@ -92,9 +95,23 @@ class Primitive:
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.function(*args, **kwargs)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """pickle cannot find the function by its name, which stands for the primitive."""
+        module, name = (getattr(self.function, x, "") for x in ("__module__", "__qualname__"))
+        named = getattr(sys.modules.get(module), name, None)
+        found = module != "__main__" and getattr(named, "function", None) is self.function
+        return by_value(_unpickled, vars(self) | ({"function": (module, name)} if found else {}))
+
     def __repr__(self) -> str:
         inputs = ", ".join(f"{name}: {type_name(t)}" for name, t in self.parameters.items())
         return f"{self.name}({inputs}) -> {type_name(self.result)}"
+
+
+def _unpickled(fields: dict[str, Any]) -> Primitive:
+    if isinstance(fields["function"], tuple):
+        module, name = fields["function"]
+        fields["function"] = getattr(import_module(module), name).function
+    return Primitive(**fields)
 
 
 @overload

@@ -42,7 +42,8 @@ class Scene(Drawable):
     """The objects of a picture or of a scene graph, as they most likely are.
 
     `look` classifies an attention map that belongs to no detection. Without it such a map takes
-    the beliefs of the object that it overlaps best.
+    the beliefs of the object that it overlaps best. `reliability` is the probability that
+    perception has missed nothing beyond the doubts that it states. It scales every confidence.
     """
 
     schema = CLEVR_WORLD.schema
@@ -57,7 +58,9 @@ class Scene(Drawable):
         reorders: Sequence[Reorder] = (),
         certain: bool = False,
         world: World = CLEVR_WORLD,
+        reliability: float = 1.0,
     ) -> None:
+        self.reliability = reliability
         self.world, self.schema = world, world.schema
         self.picture, self.certain = picture, certain
         self.detections, self.relationships = detections, relationships

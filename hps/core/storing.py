@@ -33,6 +33,7 @@ def scene_data(scene: Scene) -> dict[str, Any]:
         "reorders": scene.reorders,
         "changes": [[type(change).__name__, *change] for change in scene.changes],
         "certain": scene.certain,
+        "reliability": scene.reliability,
     }
 
 
@@ -48,7 +49,8 @@ def scene_from(
     detections = [_detection_from(entry, world) for entry in data["objects"]]
     relationships = read_relationships(data["relationships"], len(detections))
     reorders = [Reorder(*each) for each in data["reorders"]]
-    scene = Scene(detections, relationships, picture, look, reorders, bool(data["certain"]), world)
+    certain, reliability = bool(data["certain"]), float(data.get("reliability", 1))
+    scene = Scene(detections, relationships, picture, look, reorders, certain, world, reliability)
     changes = tuple(DOUBTS[kind](*fields) for kind, *fields in data["changes"])
     return scene.changed(changes) if changes else scene
 

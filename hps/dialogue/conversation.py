@@ -76,7 +76,9 @@ class Conversation(Drawable):
             odds = [(1.0, scene), *others]
             total = sum(weight for weight, _ in odds)
             self._readings = [Reading(weight / total, each, Memory()) for weight, each in odds]
-            self._trust -= REACH * max(1 - total * scene.probability, 0.0)
+            # The more weight the readings miss, the more faults each missed one has.
+            missed = max(1 - total * scene.probability, 0.0)
+            self._trust = scene.reliability * (1 - missed * (REACH + (1 - REACH) * missed))
 
     @property
     def scene(self) -> Scene | None:
@@ -140,9 +142,12 @@ class Conversation(Drawable):
 
         save(self, path)
 
-    def restore(self, turn: Turn, revealed: Answer = None) -> None:
-        """Take a saved turn as the next one. Its network runs again, but its answer stands."""
-        before = self._state()
+    def restore(self, turn: Turn, revealed: Answer = None) -> Turn | None:
+        """Take a saved turn as the next one. Its network runs again, but its answer stands.
+
+        Gives the turn as it would be now, if it has a network.
+        """
+        before, again = self._state(), None
         if turn.network is not None and self._readings:
             again = self._take(turn.network, turn.utterance)
             turn._run, turn._revision = again._run, again._revision
@@ -151,6 +156,7 @@ class Conversation(Drawable):
         self._kept(turn, before)
         if revealed is not None:
             self.reveal(revealed)
+        return again
 
     def _state(self) -> _State:
         return self._readings, self._latest, len(self._history), self.caption

@@ -7,6 +7,7 @@ rebuild the memory, and needs neither the grammar nor perception.
 from __future__ import annotations
 
 import json
+import warnings
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
@@ -21,12 +22,13 @@ from hps.core.protocols import Focus
 from hps.core.scene import Beliefs
 from hps.dialogue.conversation import Conversation
 from hps.dialogue.turn import Turn
+from hps.primitives import BUILT_IN
 
 if TYPE_CHECKING:
     from hps.agent import Agent
     from hps.core.scene import Map, Picture
 
-KIND, FORMAT = "hps conversation", 1
+KIND, FORMAT = "hps conversation", 2
 LARGEST = 500_000_000
 """The most bytes in a file. One with a CLEVR picture has about 400,000."""
 
@@ -36,6 +38,8 @@ def save(talk: Conversation, path: StrPath) -> None:
         "kind": KIND,
         "format": FORMAT,
         "conventions": talk.agent.conventions.name,
+        "readings": talk.agent.readings,
+        "replaced": _replaced(talk.agent),
         "world": talk.agent.world.to_dict(),
         "caption": talk.caption,
         "turns": [_turn_data(turn, talk.revealed.get(at)) for at, turn in enumerate(talk.turns)],
@@ -68,13 +72,15 @@ def load(agent: Agent, path: StrPath) -> Conversation:
 
 
 def _conversation(agent: Agent, data: Mapping[str, Any]) -> Conversation:
-    if data["format"] != FORMAT:
-        raise DataError(f"it has format {data['format']!r}; this hps reads format {FORMAT}")
+    if data["format"] not in range(1, FORMAT + 1):
+        raise DataError(f"it has format {data['format']!r}; this hps reads up to format {FORMAT}")
     if data["conventions"] != agent.conventions.name:
         raise DataError(f"load it with hps.Agent(conventions={data['conventions']!r})")
     attributes = data["world"]["attributes"]
     if {name: tuple(values) for name, values in attributes.items()} != agent.world.schema:
         raise DataError(f"it is about another world, which has {', '.join(attributes)}")
+    if data["format"] > 1:  # format 1 does not say
+        _check_agent(agent, data)
     picture = None if data["picture"] is None else storing.picture_from(data["picture"])
     scene = None
     if data["scene"] is not None:
@@ -82,10 +88,40 @@ def _conversation(agent: Agent, data: Mapping[str, Any]) -> Conversation:
         look = partial(_look, agent, picture) if looks else None
         scene = storing.scene_from(data["scene"], agent.world, picture, look)
     talk = Conversation(agent, scene, picture)
-    for stored in data["turns"]:
-        talk.restore(_turn_from(stored), stored["revealed"])
+    for number, stored in enumerate(data["turns"], 1):
+        again = talk.restore(turn := _turn_from(stored), stored["revealed"])
+        if again and (again.status, again.answer) != (turn.status, turn.answer):
+            change = (
+                f"turn {number} was {turn.status} with {turn.answer!r},"
+                f" and for this agent it is {again.status} with {again.answer!r}"
+            )
+            ran = {step.primitive for step in again.trace}
+            if data["format"] > 1 and ran & _added(agent):
+                raise DataError(f"{change}. Load it with the plug-ins that it was saved with")
+            warnings.warn(
+                f"In the saved conversation, {change}. The saved one stands.", stacklevel=4
+            )
     talk.caption = data["caption"]
     return talk
+
+
+def _added(agent: Agent) -> set[str]:
+    return {each.name for plugin in agent.plugins for each in plugin.primitives}
+
+
+def _replaced(agent: Agent) -> list[str]:
+    """The built-in primitives that the agent's plug-ins replace."""
+    return sorted(_added(agent) & {each.name for each in BUILT_IN})
+
+
+def _check_agent(agent: Agent, data: Mapping[str, Any]) -> None:
+    """Raise unless the agent would go on as the one that saved the conversation."""
+    if data["scene"] and not data["scene"]["certain"] and data["readings"] != agent.readings:
+        raise DataError(f"load it with hps.Agent(readings={data['readings']!r})")
+    if absent := set(data["replaced"]) - _added(agent):
+        raise DataError(f"load it with the plug-in that replaces {', '.join(sorted(absent))}")
+    if further := set(_replaced(agent)) - set(data["replaced"]):
+        raise DataError(f"load it without the plug-in that replaces {', '.join(sorted(further))}")
 
 
 def _look(agent: Agent, picture: Picture | None, drawn: Map) -> Beliefs:

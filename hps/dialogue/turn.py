@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from hps.core.drawable import Drawable
 from hps.core.network import Network
@@ -69,6 +69,12 @@ class Turn(Drawable):
         """The steps in the order that they ran, up to a failure if there was one."""
         steps = self._run.trace() if self._run else []
         return [self._revision, *steps] if self._revision else steps
+
+    def __getstate__(self) -> dict[str, Any]:
+        """With the reply in words, and without the trace, which is made again from the run."""
+        state = {**vars(self), "text": self.text, "_reply": ""}
+        state.pop("trace", None)
+        return state
 
     def __str__(self) -> str:
         return self.text
