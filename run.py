@@ -3,7 +3,7 @@
 
 python3 run.py bench [OPTIONS]    hps bench clevr-dialog
 python3 run.py test [OPTIONS]     pytest
-python3 run.py setup              only set up
+python3 run.py setup              only set up, with the linters too
 """
 
 import os
@@ -22,15 +22,20 @@ TASKS = {
     "test": [str(PYTHON), "-m", "pytest"],
     "setup": [str(SCRIPTS / "hps"), "--version"],
 }
+NEEDS = {"bench": ".", "test": ".[test]", "setup": ".[dev]"}
+"""What each task installs. Each includes those before it."""
 
 
-def set_up() -> None:
-    stamp, wanted = HOME / "installed.cfg", (ROOT / "setup.cfg").read_bytes()
-    if stamp.exists() and stamp.read_bytes() == wanted:
+def set_up(task: str) -> None:
+    """Install what a task needs, unless it or one that needs more has done so."""
+    stamps = [HOME / f"installed-{name}.cfg" for name in NEEDS]
+    stamp, *larger = stamps[list(NEEDS).index(task) :]
+    wanted = (ROOT / "setup.cfg").read_bytes()
+    if any(each.exists() and each.read_bytes() == wanted for each in (stamp, *larger)):
         return
     print(f"Installing into {HOME}. The first time, this downloads PyTorch.", file=sys.stderr)
     venv.create(HOME, with_pip=True, symlinks=os.name != "nt")
-    install = [str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", ".[dev]"]
+    install = [str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", NEEDS[task]]
     if subprocess.call(install, cwd=ROOT):
         sys.exit("The installation failed; see pip's message above.")
     stamp.write_bytes(wanted)
@@ -39,8 +44,8 @@ def set_up() -> None:
 def main() -> int:
     if len(sys.argv) < 2 or sys.argv[1] not in TASKS:
         sys.exit(__doc__)
-    set_up()
     task, *options = sys.argv[1:]
+    set_up(task)
     return subprocess.call([*TASKS[task], *options], cwd=ROOT if task == "test" else None)
 
 
