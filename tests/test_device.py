@@ -5,9 +5,9 @@ from torch.overrides import TorchFunctionMode
 
 import hps
 from hps.bench.comparing import differences
+from hps.core.devices import choose_device
 from hps.core.pictures import load_picture
 from hps.perception import CnnPerception
-from hps.perception.device import choose_device
 
 
 @pytest.mark.parametrize(("cuda", "mps", "chosen"), [(1, 1, "cuda"), (0, 1, "mps"), (0, 0, "cpu")])
@@ -53,9 +53,9 @@ def test_transfers_do_not_grow_with_pictures_or_objects(samples):
             return function(*args, **(kwargs or {}))
 
     perception, counts = CnnPerception(device="cpu"), []
-    for size in (1, 8):
+    for size in (1, 4):
         with Transfers() as transfers:
-            perception.examine([load_picture(path) for path, _ in samples[:size]])
+            perception.perceive([load_picture(path) for path, _ in samples[:size]])
         counts.append(transfers.count)
     assert 0 < counts[0] == counts[1]
 

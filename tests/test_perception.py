@@ -113,7 +113,7 @@ def test_a_hand_drawn_map_is_classified_by_the_network(agent, samples):
     scene = agent.start(path).scene
     mask = render_mask(from_record(record, (480, 320)))
     calls = []
-    hook = agent.perception.classifier.register_forward_hook(lambda *_: calls.append(1))
+    hook = agent.perception.weights.classifier.register_forward_hook(lambda *_: calls.append(1))
     for number, true in enumerate(record["objects"], 1):
         rows, columns = np.nonzero(mask == number)
         drawn = Image.new("L", (480, 320))

@@ -1,4 +1,5 @@
 import json
+import os
 from dataclasses import replace
 
 import numpy as np
@@ -26,7 +27,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
         if done == 2 and seen.count((stage, done)) == 1:
             raise KeyboardInterrupt
 
-    for _ in ("detector", "classifier"):
+    for _ in ("detector", "classifier", "framing"):
         with pytest.raises(KeyboardInterrupt):
             train(tmp_path / "parts", TINY, device="cpu", progress=interrupt)
     parts = load_file(train(tmp_path / "parts", TINY, device="cpu", progress=interrupt))
@@ -68,3 +69,22 @@ def test_scenes_that_do_not_fit_their_pictures_are_named(samples, tmp_path):
     with pytest.raises(hps.DataError, match=f"{path.name}.*do not fit"):
         train(tmp_path / "run", images=tmp_path, scenes=tmp_path / "scenes.json")
     assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize("change", ["picture", "label", "checkpoint", "corpus"])
+def test_a_run_does_not_go_on_after_its_files_changed(samples, tmp_path, change):
+    path, record = samples[0]
+    (scenes := tmp_path / "scenes.json").write_text(json.dumps({"scenes": [record]}))
+    (image := Image.open(path)).save(tmp_path / path.name)
+    options = {"recipe": Recipe(0, 1, 1), "images": tmp_path, "scenes": scenes}
+    assert train(tmp_path / "run", **options) == train(tmp_path / "run", **options)
+    if change == "picture":
+        image.putpixel((9, 9), (255, 0, 0))
+        image.save(tmp_path / path.name)
+    elif change == "label":
+        scenes.write_text(scenes.read_text().replace('"purple"', '"red"'))
+    else:
+        name = "corpus/pictures.npy" if change == "corpus" else "detector-checkpoint.safetensors"
+        os.truncate(tmp_path / "run" / name, 999)
+    with pytest.raises(hps.DataError, match=r"has changed|damaged"):
+        train(tmp_path / "run", **options)

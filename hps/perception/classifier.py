@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from hps.core.schema import CLEVR
-from hps.perception.detector import CELL
+from hps.perception.detector import CELL, GRAY
 from hps.perception.layers import Conv, Residual
 
 CROP = 48
@@ -37,6 +37,8 @@ class Verdict(NamedTuple):
     whole: Tensor  # logit: the map covers one object, all that is visible of it and no more
     centre: Tensor  # the object's centre, in pixels
     spread: Tensor  # the log of the expected error of each coordinate of the centre
+    radii: Tensor  # the log of the object's radius in pixels, across and down
+    tipped: Tensor  # logit: it is tipped over or off the floor
 
 
 def close_ups(pictures: Tensor, owner: Tensor, attention: Tensor) -> CloseUps:
@@ -71,7 +73,7 @@ def close_ups(pictures: Tensor, owner: Tensor, attention: Tensor) -> CloseUps:
     both = upper.view(shape).lerp_(lower.view(shape), y.frac()[:, :, None, None])
     colour = both[..., :3].lerp(both[..., 3:], x.frac()[:, None, :, None])
 
-    pixels = torch.cat([(colour - 112) / 32, 2 * focus.permute(0, 2, 3, 1) - 1], dim=-1)
+    pixels = torch.cat([(colour - GRAY) / 32, 2 * focus.permute(0, 2, 3, 1) - 1], dim=-1)
     offset = [(middle[:, :1] - width / 2) / 120, (middle[:, 1:] - height / 2) / 60]
     place = torch.cat([*offset, 2 * (side / 72).log()], dim=1)
     return CloseUps(pixels.permute(0, 3, 1, 2), middle, side, place)
@@ -96,15 +98,16 @@ class Classifier(nn.Module):
         )
         self.anywhere = Conv(coarse, sizes.hidden, 1)
         self.summary = nn.Linear(9 * coarse, sizes.hidden)
-        self.head = nn.Linear(sizes.hidden, sum(map(len, CLEVR.values())) + 5)
+        self.head = nn.Linear(sizes.hidden, sum(map(len, CLEVR.values())) + 8)
 
     def forward(self, close: CloseUps) -> Verdict:
         dtype = self.head.weight.dtype
         x = self.early(close.pixels.to(dtype))
         x = self.late(x + self.perspective(close.place.to(dtype))[:, :, None, None])
         hidden = self.anywhere(x).mean((2, 3)) + self.summary(x.flatten(1)).relu()
-        *logits, whole, shift, spread = (
-            self.head(hidden).float().split([*map(len, CLEVR.values()), 1, 2, 2], dim=1)
+        *logits, whole, shift, spread, radii, tipped = (
+            self.head(hidden).float().split([*map(len, CLEVR.values()), 1, 2, 2, 2, 1], dim=1)
         )
         centre = close.middle + shift * close.side / 8
-        return Verdict(dict(zip(CLEVR, logits, strict=True)), whole[:, 0], centre, spread)
+        named, radii = dict(zip(CLEVR, logits, strict=True)), (close.side / 3).log() + radii / 4
+        return Verdict(named, whole[:, 0], centre, spread, radii, tipped[:, 0])

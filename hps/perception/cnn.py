@@ -1,8 +1,15 @@
-"""The shipped perception: a detector, then a classifier over each attention map."""
+"""The shipped perception: framing, a detector, and a classifier over each attention map.
+
+A picture is cut out of its margins, and a small network says how it was stretched or cropped.
+That is undone on a canvas, which the other two networks see. Then the picture is refused, with
+the reason, or becomes a scene whose positions and maps refer to the picture as it was given.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -11,18 +18,22 @@ from PIL import Image
 from torch import Tensor
 
 from hps.core.camera import Floats
+from hps.core.devices import choose_device, has_bfloat16, memory_format
 from hps.core.errors import HpsError, NotClevrScene, PluginError
 from hps.core.files import StrPath
-from hps.core.objects import Attention
+from hps.core.objects import Attention, Box
 from hps.core.scene import Beliefs, Scene
-from hps.core.schema import CLEVR, WIDTH
-from hps.perception import familiarity
+from hps.core.schema import CLEVR
+from hps.perception import familiarity, refusal
 from hps.perception.classifier import Verdict, close_ups
-from hps.perception.detector import CELL
-from hps.perception.device import choose_device, has_bfloat16
+from hps.perception.exposure import correct_exposure, median_gray
+from hps.perception.framing import Framing, FramingGuess
+from hps.perception.framing_net import thumbnail
 from hps.perception.grouping import propose
 from hps.perception.layers import fold_norms
-from hps.perception.scenery import Findings, beliefs_of, build_scenes, by_attribute, look_magnified
+from hps.perception.margins import find_content
+from hps.perception.reliability import reliability
+from hps.perception.scenery import Findings, beliefs_of, build_scenes, by_attribute
 from hps.perception.weights import SHIPPED, Weights
 
 if TYPE_CHECKING:
@@ -32,13 +43,9 @@ AttributeClassifier = Callable[[Tensor, Tensor], Any]
 """From a picture (3, rows, columns) and attention maps (n, rows, columns), all from 0 to 1, to
 probabilities (n, values), with the values in the order of the schema."""
 
-NARROWEST = 200
-ASPECTS = (0.45, 1.0)
-"""The least and greatest height of a picture, as a share of its width."""
 BATCH = 64
 CPU_BATCH = 4
 """Pictures to a pass of the networks on a CPU. More fall out of its cache."""
-TOO_LARGE = "its objects are too large: it looks cropped, zoomed or stretched"
 
 
 class Sighting(NamedTuple):
@@ -46,7 +53,7 @@ class Sighting(NamedTuple):
     """For each picture, a row for each proposal, as `Findings` reads it."""
     attention: Map
     measures: list[list[float]]
-    """Of each picture's floor."""
+    """Of each picture as a whole, as `familiarity` names them."""
 
 
 class CnnPerception:
@@ -65,107 +72,146 @@ class CnnPerception:
         if unknown := self.classifiers.keys() - CLEVR.keys():
             raise HpsError(f"no attribute {unknown.pop()!r}: choose from {', '.join(CLEVR)}")
         self.device = choose_device(device)
-        half = has_bfloat16(self.device) if half is None else half
-        self.machinery = (self.device.type, half)
+        self.half = has_bfloat16(self.device) if half is None else half
+        self.machinery = (self.device.type, self.half)
         """What, besides the weights, decides the last digits of a probability."""
-        loaded = Weights.load(SHIPPED if weights is None else weights)
-        self.detector, self.classifier = loaded.detector, loaded.classifier
-        self.familiar = loaded.familiar
-        for network in (self.detector, self.classifier):
-            fold_norms(network)
-            dtype = torch.bfloat16 if half else torch.float32
-            network.requires_grad_(False).to(self.device, dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.files = [] if weights is None else [os.path.abspath(weights)]
+        self.weights  # noqa: B018 (a bad file is reported now)
+
+    @cached_property
+    def weights(self) -> Weights:
+        weights = Weights.load(self.files[0] if self.files else SHIPPED)
+        fold_norms(networks := weights.networks().requires_grad_(False))
+        dtype = torch.bfloat16 if self.half else torch.float32
+        networks.to(self.device, dtype, memory_format=memory_format(self.device))  # type: ignore[call-overload]
+        return weights
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the networks, which another process loads if it comes to need them."""
+        return {name: value for name, value in vars(self).items() if name != "weights"}
 
     def perceive(self, pictures: Sequence[Picture]) -> list[Scene | NotClevrScene]:
         results: dict[int, Scene | NotClevrScene] = {}
-        alike: dict[tuple[int, int], list[int]] = {}
-        for index, picture in enumerate(pictures):
-            height, width = picture.shape[:2]
-            if width >= NARROWEST and ASPECTS[0] <= height / width <= ASPECTS[1]:
-                alike.setdefault(_frame(picture), []).append(index)
+        framings: dict[int, Framing] = {}
+        for index, framing in enumerate(self._frame(pictures)):
+            if isinstance(framing, Framing):
+                framings[index] = framing
             else:
-                results[index] = NotClevrScene(
-                    f"it is {width}x{height}, and a scene is at least {NARROWEST} pixels wide"
-                    f" and {ASPECTS[0]} to {ASPECTS[1]:g} times as high"
-                )
-        for indices in alike.values():
-            for start in range(0, len(indices), BATCH):
-                batch = indices[start : start + BATCH]
-                scenes = self._scenes([pictures[index] for index in batch])
-                results.update(zip(batch, scenes, strict=True))
+                results[index] = framing
+        for again in (True, False):
+            for batch in _batches(framings):
+                given = [pictures[index] for index in batch], [framings[index] for index in batch]
+                for index, result in zip(batch, self._scenes(*given, again), strict=True):
+                    if isinstance(result, Framing):
+                        framings[index] = result
+                    else:
+                        results[index] = result
+                        del framings[index]
         return [results[index] for index in range(len(pictures))]
 
-    def _scenes(self, pictures: list[Picture]) -> list[Scene | NotClevrScene]:
-        frame, step = _frame(pictures[0]), CPU_BATCH if self.device.type == "cpu" else BATCH
+    @torch.inference_mode()
+    def _frame(self, pictures: Sequence[Picture]) -> Iterator[Framing | NotClevrScene]:
+        for start in range(0, len(pictures), BATCH):
+            batch = pictures[start : start + BATCH]
+            contents = [_content(picture) for picture in batch]
+            thumbnails = [each.thumbnail for each in contents if isinstance(each, _Content)]
+            rows: list[list[float]] = []
+            if thumbnails:
+                kind, mean, log_std = self.weights.framing(
+                    torch.from_numpy(np.stack(thumbnails)).to(self.device)
+                )
+                rows = torch.cat([kind.softmax(1), mean, log_std.exp()], dim=1).tolist()
+            guesses = (FramingGuess(row[:-8], row[-8:-4], row[-4:]) for row in rows)
+            for picture, content in zip(batch, contents, strict=True):
+                if isinstance(content, NotClevrScene):
+                    yield content
+                else:
+                    size = picture.shape[1], picture.shape[0]
+                    yield Framing(size, content.box, content.level, next(guesses))
+
+    def _scenes(
+        self, pictures: list[Picture], framings: list[Framing], again: bool
+    ) -> Iterator[Scene | NotClevrScene | Framing]:
+        """With `again`, a picture whose objects call for another framing gives that instead."""
+        step = CPU_BATCH if self.device.type == "cpu" else BATCH
         tables, maps, measures = [], [], []
         for start in range(0, len(pictures), step):
-            sighting = self.examine(pictures[start : start + step])
+            sighting = self.examine(pictures[start : start + step], framings[start : start + step])
             tables += sighting.tables
             maps += list(sighting.attention)
             measures += sighting.measures
-        found = Findings(tables, maps)
-        reasons = [
-            familiarity.objection(floor, self.familiar) or (TOO_LARGE if magnified else None)
-            for floor, magnified in zip(measures, look_magnified(found, frame), strict=True)
-        ]
-        for picture, rows, reason in zip(pictures, found.rows, reasons, strict=True):
-            if self.classifiers and not reason:
-                for attribute, shares in self._replaced(picture, maps[rows]).items():
+        found = Findings(tables, maps, framings)
+        outcomes: list[NotClevrScene | Framing | float] = []
+        for number, (picture, framing) in enumerate(zip(pictures, framings, strict=True)):
+            evidence = found.evidence(
+                number, dict(zip(familiarity.NAMES, measures[number], strict=True))
+            )
+            if again and (better := framing.corrected(evidence.zoom, evidence.stretch)):
+                outcomes.append(better)
+            elif reason := refusal.reason(framing, evidence, self.weights.familiar):
+                outcomes.append(NotClevrScene(reason))
+            else:
+                outcomes.append(reliability(framing, evidence))
+                rows = found.rows[number]
+                own = [framing.attention(each) for each in maps[rows]] if self.classifiers else []
+                for attribute, shares in self._replaced(picture, own).items():
                     found.probabilities[attribute][rows] = shares
-        scenes = build_scenes(pictures, frame, found, self._look)
-        return [
-            NotClevrScene(reason) if reason else scene
-            for reason, scene in zip(reasons, scenes, strict=True)
-        ]
+        for picture, framing, outcome, (detections, related, reorders) in zip(
+            pictures, framings, outcomes, build_scenes(found), strict=True
+        ):
+            if isinstance(outcome, float):
+                look = partial(self._look, picture, framing)
+                yield Scene(detections, related, picture, look, reorders, reliability=outcome)
+            else:
+                yield outcome
 
     @torch.inference_mode()
-    def examine(self, pictures: list[Picture]) -> Sighting:
-        """Run both networks on pictures of one shape.
+    def examine(self, pictures: Sequence[Picture], framings: Sequence[Framing]) -> Sighting:
+        """Run the detector and the classifier on pictures whose canvases have one size.
 
         The batch goes to the device as one array of bytes, and comes back as three arrays.
         """
-        pixels = self._upload(pictures)
-        votes = self.detector.survey(pixels)
+        pixels = self._upload(pictures, framings)
+        shown = torch.tensor([framing.placed for framing in framings], device=self.device)
+        votes = self.weights.detector.survey(pixels)
         owner, centre, support, attention = propose(votes)
-        verdict = self.classifier(close_ups(pixels, owner, attention))
-        columns = [owner, support, verdict.whole, attention.sum((1, 2)), centre, verdict.centre]
-        table = torch.column_stack([*columns, verdict.spread.exp(), _probabilities(verdict)])
-        measures = familiarity.measure(pixels, votes).tolist()
-        rows = table.cpu().double().numpy()
+        verdict = self.weights.classifier(close_ups(pixels, owner, attention))
+        columns = [owner, support, verdict.whole, attention.sum((1, 2)), verdict.tipped, centre]
+        columns += [verdict.centre, verdict.spread.exp(), verdict.radii, _probabilities(verdict)]
+        measures = familiarity.measure(pixels, votes, shown).tolist()
+        rows = torch.column_stack(columns).cpu().double().numpy()
         tables = np.split(rows[:, 1:], np.searchsorted(rows[:, 0], np.arange(1, len(pictures))))
         return Sighting(tables, attention.cpu().numpy(), measures)
 
     @torch.inference_mode()
-    def _look(self, picture: Picture, drawn: Map) -> Beliefs:
+    def _look(self, picture: Picture, framing: Framing, drawn: Map) -> Beliefs:
         """Classify an attention map that is not the detector's."""
-        width, height = _frame(picture)
-        cells = Image.fromarray(drawn).resize((width // CELL, height // CELL), Image.Resampling.BOX)
-        attention = torch.tensor(np.asarray(cells)[None], device=self.device)
+        attention = torch.tensor(framing.cells(drawn)[None], device=self.device)
+        if not attention.any():
+            raise HpsError("the attention map covers only the picture's margins")
         owner = torch.zeros(1, dtype=torch.long, device=self.device)
-        verdict = self.classifier(close_ups(self._upload([picture]), owner, attention))
+        pixels = self._upload([picture], [framing])
+        verdict = self.weights.classifier(close_ups(pixels, owner, attention))
         probabilities = by_attribute(_probabilities(verdict).cpu().double().numpy())
-        return beliefs_of({**probabilities, **self._replaced(picture, [drawn])})[0]
+        replaced = self._replaced(picture, [Attention(framing.size, drawn)])
+        return beliefs_of({**probabilities, **replaced})[0]
 
-    def _upload(self, pictures: list[Picture]) -> Tensor:
-        width, height = _frame(pictures[0])
+    def _upload(self, pictures: Sequence[Picture], framings: Sequence[Framing]) -> Tensor:
+        width, height = framings[0].canvas
         pinned = self.device.type == "cuda"
         batch = torch.empty(
             len(pictures), height, width, 3, dtype=torch.uint8, device="cpu", pin_memory=pinned
         )
-        for slot, picture in zip(batch.numpy(), pictures, strict=True):
-            if picture.shape[:2] == (height, width):
-                slot[:] = picture
-            else:
-                slot[:] = Image.fromarray(picture).resize((width, height), Image.Resampling.BICUBIC)
+        for canvas, picture, framing in zip(batch.numpy(), pictures, framings, strict=True):
+            framing.paint(picture, canvas)
         return batch.to(self.device, non_blocking=pinned)
 
     @torch.inference_mode()
-    def _replaced(self, picture: Picture, attention: list[Map]) -> dict[str, Floats]:
+    def _replaced(self, picture: Picture, attention: list[Attention]) -> dict[str, Floats]:
         """What the user's own classifiers say."""
         if not self.classifiers or not attention:
             return {}
-        size = (picture.shape[1], picture.shape[0])
-        maps = np.stack([np.asarray(Attention(size, coarse)) for coarse in attention])
+        maps = np.stack([np.asarray(each) for each in attention])
         image = torch.tensor(picture, device=self.device).permute(2, 0, 1) / 255
         said = {}
         for attribute, classify in self.classifiers.items():
@@ -180,9 +226,30 @@ class CnnPerception:
         return said
 
 
-def _frame(picture: Picture) -> tuple[int, int]:
-    """The size at which the networks see a picture."""
-    return WIDTH, CELL * round(picture.shape[0] * WIDTH / picture.shape[1] / CELL)
+class _Content(NamedTuple):
+    box: Box
+    level: int
+    thumbnail: Picture
+
+
+def _content(picture: Picture) -> _Content | NotClevrScene:
+    try:
+        box = find_content(picture)
+    except NotClevrScene as error:
+        return error.with_traceback(None)
+    if reason := refusal.of_size(box, picture.shape):
+        return NotClevrScene(reason)
+    small = thumbnail(Image.fromarray(picture), box)
+    level = median_gray(small)
+    return _Content(box, level, np.asarray(correct_exposure(small, level)))
+
+
+def _batches(framings: Mapping[int, Framing]) -> list[list[int]]:
+    """The keys, in groups whose canvases have one size."""
+    alike: dict[tuple[int, int], list[int]] = {}
+    for index, framing in framings.items():
+        alike.setdefault(framing.canvas, []).append(index)
+    return [each[at : at + BATCH] for each in alike.values() for at in range(0, len(each), BATCH)]
 
 
 def _probabilities(verdict: Verdict) -> Tensor:

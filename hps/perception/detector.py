@@ -17,6 +17,8 @@ from hps.perception.layers import Conv, Residual
 
 CELL = 4
 """Pixels to a cell."""
+GRAY = 112
+"""The level that the networks take for zero. It fills what a cropped picture does not show."""
 STRIDE = 16
 """A picture's sides must be multiples of this."""
 
@@ -35,6 +37,7 @@ class Votes(NamedTuple):
     solid: Tensor  # logit: the cell shows an object
     sure: Tensor  # logit: ... and its vote is close to that object's centre
     centre: Tensor  # the vote, as pixel column and row
+    mark: Tensor  # logit: the share of the cell that something drawn over the scene covers
     features: Tensor
 
 
@@ -56,13 +59,13 @@ class Detector(nn.Module):
         )
         self.up = nn.Sequential(Conv(middle, middle), Conv(middle, fine, 1, linear=True))
         self.fine = Conv(fine, fine)
-        self.head = nn.Linear(fine, 4)
+        self.head = nn.Linear(fine, 5)
 
     def forward(self, pictures: Tensor, top: Tensor) -> Votes:
         """`pictures` is uint8, (pictures, rows, columns, 3). `top` is the pixel row at which each
         begins, counted from the camera's axis: things look larger lower down."""
         dtype = self.stem.conv.weight.dtype
-        fine = self.stem(pictures.permute(0, 3, 1, 2).to(dtype).sub_(112).div_(32))
+        fine = self.stem(pictures.permute(0, 3, 1, 2).to(dtype).sub_(GRAY).div_(32))
         middle = self.down(fine)
         rows = (top[:, None] + 8 * torch.arange(middle.shape[2], device=top.device)) / 80
         lift = (rows[:, :, None, None] * self.perspective).permute(0, 3, 1, 2)
@@ -71,8 +74,8 @@ class Detector(nn.Module):
         fine = self.fine(F.interpolate(middle, scale_factor=2.0).add_(fine))
         features = fine.permute(0, 2, 3, 1)
         out = self.head(features).float()
-        centre = cell_centres(out.shape[1], out.shape[2], out.device) + 16 * out[..., 2:]
-        return Votes(out[..., 0], out[..., 1], centre, features)
+        centre = cell_centres(out.shape[1], out.shape[2], out.device) + 16 * out[..., 2:4]
+        return Votes(out[..., 0], out[..., 1], centre, out[..., 4], features)
 
     def survey(self, pictures: Tensor) -> Votes:
         """The votes on whole pictures, whose height is any multiple of CELL."""

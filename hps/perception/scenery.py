@@ -2,48 +2,66 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from hps.core import camera
 from hps.core.camera import Floats
-from hps.core.objects import Attention, Distribution
-from hps.core.scene import Beliefs, Detection, Scene
-from hps.core.schema import CLEVR, FOCAL, RADIUS
-from hps.perception.detector import CELL
+from hps.core.doubts import Reorder
+from hps.core.objects import Distribution
+from hps.core.scene import Beliefs, Detection, Relationships
+from hps.core.schema import CLEVR, FOCAL, RADIUS, WIDTH
+from hps.perception.framing import Framing
 from hps.perception.layout import lay_out, pairs_of
 
 if TYPE_CHECKING:
-    from hps.core.scene import Map, Picture
+    from hps.core.scene import Map
 
 HOME_AXES = camera.basis(camera.HOME)
 RADII = np.array([RADIUS[size] for size in CLEVR["size"]])
 LEAST_PRESENCE = 1e-3
-OUTLINE = np.array([5.9, 3.14, 5.0])
-"""The usual area of a cube's, a sphere's and a cylinder's outline, in squared radii."""
-MAGNIFIED = 1.35
 TWIN = 10.0
 """Proposals whose refined centres are closer than this many pixels are likely one object."""
+
+
+class Evidence(NamedTuple):
+    """What bears on whether one picture can be read."""
+
+    measures: dict[str, float]
+    rows: slice
+    found: Findings
+    zoom: float
+    stretch: float
+    tipped: float
+    tipped_at: tuple[float, float]
 
 
 class Findings:
     """The proposals of a batch: in order of picture, and within each the best supported first."""
 
-    def __init__(self, tables: Sequence[Floats], attention: Sequence[Map]) -> None:
+    def __init__(
+        self, tables: Sequence[Floats], attention: Sequence[Map], framings: Sequence[Framing]
+    ) -> None:
         """`tables` has one for each picture, with a row for each of its proposals."""
         table, counts = np.concatenate(tables), [len(each) for each in tables]
         self.owner = np.repeat(np.arange(len(tables)), counts)
         self.rows = [slice(*ends) for ends in pairwise([0, *np.cumsum(counts).tolist()])]
         """Those of each picture."""
-        self.attention = attention
-        support, whole, self.cells = table[:, :3].T
-        self.voted, self.refined, self.error = table[:, 3:5], table[:, 5:7], table[:, 7:9]
+        self.attention, self.framings = attention, framings
+        support, whole, self.cells, self.tipped = table[:, :4].T
+        self.support, self.whole = support, whole
+        self.voted, self.refined, self.error = table[:, 4:6], table[:, 6:8], table[:, 8:10]
         """The centre by the detector, the centre by the classifier, and its expected error."""
-        self.probabilities = by_attribute(table[:, 9:])
+        self.probabilities = by_attribute(table[:, 12:])
+        self.centres = (self.voted + self.refined) / 2
+        places = camera.unproject(
+            self.centres, self.radii, camera.HOME, HOME_AXES, framings[0].canvas
+        )
+        expected = self.radii * FOCAL * WIDTH / ((places - camera.HOME) @ HOME_AXES[2])
+        self.excess = table[:, 10:12] - np.log(expected)[:, None]
         self.presence = self._presence(support, whole)
 
     def _presence(self, support: Floats, whole: Floats) -> Floats:
@@ -56,6 +74,24 @@ class Findings:
         twin[second[np.hypot(*(self.refined[first] - self.refined[second]).T) < TWIN]] = 1
         logit = 3.5 * np.log(support) + 1.7 * whole - 2.9 * np.log(self.error.mean(1))
         return np.asarray(1 / (1 + np.exp(10.5 + 6.0 * twin - logit)))
+
+    def evidence(self, number: int, measures: dict[str, float]) -> Evidence:
+        rows = self.rows[number]
+        real = self.presence[rows] >= 0.5
+        if not real.any():
+            return Evidence(measures, rows, self, 0, 0, 0, (0, 0))
+        excess = self.excess[rows][real]
+        tipped = self.presence[rows] / (1 + np.exp(-self.tipped[rows]))
+        at = self.framings[number].to_picture(self.centres[rows][tipped.argmax()])
+        return Evidence(
+            measures,
+            rows,
+            self,
+            float(np.median(excess[:, 0])),
+            float(np.median(excess[:, 1] - excess[:, 0])),
+            tipped.max(),
+            tuple(at),
+        )
 
     @property
     def radii(self) -> Floats:
@@ -76,47 +112,32 @@ def beliefs_of(probabilities: Mapping[str, Floats]) -> list[Beliefs]:
     return [dict(zip(CLEVR, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
-def look_magnified(found: Findings, frame: tuple[int, int]) -> Iterator[bool]:
-    """For each picture, whether its objects look larger than they could from CLEVR's camera."""
-    places = camera.unproject(found.voted, found.radii, camera.HOME, HOME_AXES, frame)
-    seen = found.radii * FOCAL * frame[0] / ((places - camera.HOME) @ HOME_AXES[2])
-    excess = found.cells * CELL**2 / (found.probabilities["shape"] @ OUTLINE * seen**2)
-    for rows in found.rows:
-        ratios = sorted(excess[rows][found.presence[rows] >= 0.5].tolist())
-        # The upper quartile, since a half-hidden object looks small.
-        yield bool(ratios and ratios[(3 * len(ratios) - 1) // 4] > MAGNIFIED)
-
-
-def build_scenes(
-    pictures: Sequence[Picture],
-    frame: tuple[int, int],
-    found: Findings,
-    look: Callable[[Picture, Map], Beliefs],
-) -> Iterator[Scene]:
-    """`found` is measured in copies of `pictures` that were scaled to the size `frame`."""
-    centres, real = (found.voted + found.refined) / 2, found.presence >= 0.5
+def build_scenes(found: Findings) -> Iterator[tuple[list[Detection], Relationships, list[Reorder]]]:
+    """For each picture, what its `Scene` is made of."""
+    framings, centres, real = found.framings, found.centres, found.presence >= 0.5
     # Each picture's real objects from left to right, and then its doubtful ones.
     rows = np.lexsort((centres[:, 0], ~real, found.owner))
     rows = rows[found.presence[rows] >= LEAST_PRESENCE]
     owner, centres = found.owner[rows], centres[rows]
+    errors = np.hypot(found.error[rows], np.array([f.looseness for f in framings])[owner, None])
     layout = lay_out(
-        centres, found.error[rows], found.radii[rows], real[rows], owner, len(pictures), frame
+        centres, errors, found.radii[rows], real[rows], owner, len(framings), framings[0].canvas
     )
-    sizes = [(picture.shape[1], picture.shape[0]) for picture in pictures]
-    pixels = np.column_stack([centres * np.array(sizes)[owner] / frame, layout.depths])
-    detections: list[list[Detection]] = [[] for _ in pictures]
-    for row, whose, beliefs, position, pixel, presence in zip(
+    detections: list[list[Detection]] = [[] for _ in framings]
+    for row, whose, beliefs, position, centre, depth, presence in zip(
         rows.tolist(),
         owner.tolist(),
         beliefs_of({a: shares[rows] for a, shares in found.probabilities.items()}),
         layout.positions.tolist(),
-        pixels.tolist(),
+        centres,
+        layout.depths.tolist(),
         found.presence[rows].tolist(),
         strict=True,
     ):
-        attention = Attention(sizes[whose], found.attention[row].copy())
+        x, y = framings[whose].to_picture(centre).tolist()
+        attention = framings[whose].attention(found.attention[row])
         detections[whose].append(
-            Detection(beliefs, attention, tuple(position), tuple(pixel), presence)
+            Detection(beliefs, attention, tuple(position), (x, y, depth), presence)
         )
-    for picture, own, (related, reorders) in zip(pictures, detections, layout.orders, strict=True):
-        yield Scene(own, related, picture, partial(look, picture), reorders)
+    for own, (related, reorders) in zip(detections, layout.orders, strict=True):
+        yield own, related, reorders

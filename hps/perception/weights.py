@@ -1,92 +1,90 @@
-"""The weights file: both networks and their sizes, as safetensors."""
+"""The weights file: the three networks and their sizes, as safetensors."""
 
 from __future__ import annotations
 
-import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors import SafetensorError, safe_open
-from safetensors.torch import save
-from torch import nn
+from torch import Tensor, nn
 
 from hps.core.errors import DataError
-from hps.core.files import StrPath, replacing
+from hps.core.files import StrPath
+from hps.core.tensors import TensorFile, grown
 from hps.perception.classifier import Classifier, ClassifierSizes
 from hps.perception.detector import Detector, DetectorSizes
 from hps.perception.familiarity import MEASURES, Ranges
+from hps.perception.framing_net import FramingNet, FramingSizes
 
 SHIPPED = Path(__file__).with_name("clevr.safetensors")
-FORMAT = 1
+FILE = TensorFile("hps-perception", 2, "a weights file that `hps train` wrote")
 WIDEST = 1024
 MALFORMED = (AttributeError, LookupError, RuntimeError, TypeError, ValueError)
+NEVER = -20.0
+"""The logit that a head of format 1 gives for what it was not taught: a mark, a tipped object."""
 
 
 @dataclass
 class Weights:
     detector: Detector
     classifier: Classifier
+    framing: FramingNet
     familiar: Ranges
     recipe: dict[str, object]
     """How they were trained."""
 
-    def _networks(self) -> nn.Module:
-        return nn.ModuleDict({"detector": self.detector, "classifier": self.classifier})
+    def networks(self) -> nn.ModuleDict:
+        names = ("detector", "classifier", "framing")
+        return nn.ModuleDict({name: getattr(self, name) for name in names})
 
     def save(self, path: StrPath) -> None:
-        about = {
-            "format": FORMAT,
-            "detector": asdict(self.detector.sizes),
-            "classifier": asdict(self.classifier.sizes),
-            "familiar": self.familiar,
-            "recipe": self.recipe,
-        }
-        tensors = {
-            name: (value.half() if value.ndim > 1 else value).cpu().contiguous()
-            for name, value in self._networks().state_dict().items()
-        }
-        with replacing(path) as draft:
-            draft.write_bytes(save(tensors, {"hps-perception": json.dumps(about)}))
+        networks = self.networks()
+        tensors = {k: v.half() if v.ndim > 1 else v for k, v in networks.state_dict().items()}
+        sizes = {name: asdict(getattr(self, name).sizes) for name in networks}
+        FILE.write(path, tensors, **sizes, familiar=self.familiar, recipe=self.recipe)
 
     @staticmethod
     def load(path: StrPath) -> Weights:
+        tensors, about = FILE.read(path)
         try:
-            with safe_open(path, "pt") as file:
-                about = json.loads(file.metadata()["hps-perception"])
-                if about["format"] != FORMAT:
-                    raise DataError(
-                        f"{path}: these weights have format {about['format']};"
-                        f" this hps reads format {FORMAT}"
-                    )
-                tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
             _check(about, tensors)
+            if about["format"] == 1:
+                _upgrade(about, tensors)
             with torch.random.fork_rng(devices=[]):  # building layers draws random numbers
                 weights = Weights(
                     Detector(DetectorSizes(**about["detector"])),
                     Classifier(ClassifierSizes(**about["classifier"])),
+                    FramingNet(FramingSizes(**about["framing"])),
                     {
                         name: [float(about["familiar"][name][i]) for i in (0, 1)]
                         for name in MEASURES
                     },
                     about["recipe"],
                 )
-            weights._networks().load_state_dict(tensors)
-        except OSError as error:
-            cause = "No such file or directory" if isinstance(error, FileNotFoundError) else error
-            raise DataError(f"{path}: {cause}") from error
-        except (SafetensorError, *MALFORMED) as error:
-            raise DataError(
-                f"{path}: not a weights file that `hps train` wrote, or a damaged one"
-            ) from error
+            weights.networks().load_state_dict(tensors)
+        except MALFORMED as error:
+            raise DataError(f"{path}: not {FILE.what}, or a damaged one") from error
         return weights
 
 
-def _check(about: dict[str, Any], tensors: dict[str, torch.Tensor]) -> None:
+def _upgrade(about: dict[str, Any], tensors: dict[str, Tensor]) -> None:
+    """Format 1 lacks the last outputs of both heads, and takes the shipped framing network."""
+    for network, added in (("detector", 1), ("classifier", 3)):
+        for part in ("weight", "bias"):
+            head = tensors[name := f"{network}.head.{part}"]
+            tensors[name] = grown(head, len(head) + added)
+        tensors[f"{network}.head.bias"][-1] = NEVER
+    shipped, sizes = FILE.read(SHIPPED)
+    tensors |= {name: value for name, value in shipped.items() if name.startswith("framing.")}
+    about["framing"] = sizes["framing"]
+
+
+def _check(about: dict[str, Any], tensors: dict[str, Tensor]) -> None:
     """Keep a small file from describing a vast network, and a damaged one from seeing nonsense."""
     detector, numbers = about["detector"], sum(tensor.numel() for tensor in tensors.values())
-    if max(*detector.values(), *about["classifier"].values()) > WIDEST:
+    sizes = (detector, about["classifier"], about.get("framing", {}))
+    if max(size for each in sizes for size in each.values()) > WIDEST:
         raise ValueError("a size is out of range")
     if 18 * detector["blocks"] * detector["coarse"] ** 2 > numbers:
         raise ValueError("the blocks need more weights than there are")

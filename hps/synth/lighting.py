@@ -63,7 +63,7 @@ def _unshadowed(solids: Array, point: Vec, to: Vec, spread: float) -> float:
     """The share of a lamp that a point on the floor sees."""
     blocked = 0
     for solid in solids:
-        centre = (solid.x - point[0], solid.y - point[1], solid.r)
+        centre = (solid.x - point[0], solid.y - point[1], solid.z)
         ahead = dot(centre, to)
         if dot(centre, centre) - ahead * ahead < (solid.bound + spread * abs(ahead)) ** 2:
             for sample in range(SHADOW_SAMPLES):
@@ -77,7 +77,9 @@ def _unshadowed(solids: Array, point: Vec, to: Vec, spread: float) -> float:
 
 @compiled
 def _extent(solid: Record, x: float, y: float) -> float:
-    """How far out a floor point is. A cube or a cylinder overhangs it below `solid.r`."""
+    """How far out a floor point is. A standing cube or cylinder overhangs it below `solid.r`."""
+    if solid.z > solid.r or solid.tilt_sin:
+        return MISS
     x, y = x - solid.x, y - solid.y
     if solid.shape == CUBE:
         return max(abs(x * solid.cos + y * solid.sin), abs(y * solid.cos - x * solid.sin))
@@ -123,7 +125,7 @@ def light_floor(solids: Array, lamps: Array, room: Record, floor: Array) -> None
                 to, power, spread = light_from(lamp, point)
                 total = along(total, power, to[2] * _unshadowed(solids, point, to, spread))
             for solid in solids:  # each object throws back light like a glowing ball
-                away = (solid.x - point[0]) ** 2 + (solid.y - point[1]) ** 2 + solid.r**2
+                away = (solid.x - point[0]) ** 2 + (solid.y - point[1]) ** 2 + solid.z**2
                 share = solid.r**3 / (away * math.sqrt(away))
                 glow = room.bleed * (1 + solid.metal) * share * (1 - share)
                 total = along(total, (solid.red, solid.green, solid.blue), glow)

@@ -18,7 +18,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 CUBE, SPHERE, CYLINDER = range(3)
 MISS = 1e9
 SOLID = np.dtype(
-    [(name, "f8") for name in ("x", "y", "r", "cos", "sin", "bevel", "bound", "brushed")]
+    [(name, "f8") for name in ("x", "y", "z", "r", "bevel", "bound", "brushed")]
+    + [(name, "f8") for name in ("cos", "sin", "tilt_cos", "tilt_sin")]
     + [(name, "f8") for name in ("red", "green", "blue", "mirror", "rough", "gloss", "sheen")]
     + [("shape", "i8"), ("metal", "i8")]
 )
@@ -27,7 +28,10 @@ SOLID = np.dtype(
 def compiled(function: F) -> F:
     """Compile a function that allocates nothing, so that it needs no reference counting."""
     options: dict[str, Any] = {"fastmath": True, "error_model": "numpy", "_nrt": False}
-    return cast(F, numba.njit(cache=True, nogil=True, **options)(function))
+    try:
+        return cast(F, numba.njit(cache=True, nogil=True, **options)(function))
+    except RuntimeError:  # there is no folder to cache in, so each process compiles anew
+        return cast(F, numba.njit(nogil=True, **options)(function))
 
 
 @compiled
@@ -68,9 +72,17 @@ def around(axis: Vec, u: float, v: float, w: float) -> Vec:
 
 
 @compiled
-def _turn(solid: Record, v: Vec, sign: float) -> Vec:
-    sin = sign * solid.sin
-    return solid.cos * v[0] - sin * v[1], sin * v[0] + solid.cos * v[1], v[2]
+def _to_local(solid: Record, v: Vec) -> Vec:
+    """Undo the solid's turn about the vertical, and then its tilt."""
+    x, y = solid.cos * v[0] + solid.sin * v[1], solid.cos * v[1] - solid.sin * v[0]
+    return x, solid.tilt_cos * y + solid.tilt_sin * v[2], solid.tilt_cos * v[2] - solid.tilt_sin * y
+
+
+@compiled
+def _to_world(solid: Record, v: Vec) -> Vec:
+    y = solid.tilt_cos * v[1] - solid.tilt_sin * v[2]
+    z = solid.tilt_sin * v[1] + solid.tilt_cos * v[2]
+    return solid.cos * v[0] - solid.sin * y, solid.sin * v[0] + solid.cos * y, z
 
 
 @compiled
@@ -94,7 +106,7 @@ def _slab(start: float, step: float, r: float, near: float, far: float) -> tuple
 @compiled
 def meet(solid: Record, origin: Vec, ray: Vec) -> float:
     """How far along the unit `ray` it meets the solid, or `MISS`."""
-    o = (origin[0] - solid.x, origin[1] - solid.y, origin[2] - solid.r)
+    o = (origin[0] - solid.x, origin[1] - solid.y, origin[2] - solid.z)
     b = dot(o, ray)
     inside = b * b - dot(o, o) + solid.bound * solid.bound
     if inside <= 0 or b > solid.bound:
@@ -102,7 +114,7 @@ def meet(solid: Record, origin: Vec, ray: Vec) -> float:
     if solid.shape == SPHERE:
         t = -b - math.sqrt(inside)
         return t if t > 0 else MISS
-    o, d = _turn(solid, o, -1.0), _turn(solid, ray, -1.0)
+    o, d = _to_local(solid, o), _to_local(solid, ray)
     near, far = _slab(o[2], d[2], solid.r, 0.0, MISS)
     if solid.shape == CUBE:
         near, far = _slab(o[0], d[0], solid.r, near, far)
@@ -127,10 +139,10 @@ def meet(solid: Record, origin: Vec, ray: Vec) -> float:
 
 @compiled
 def normal(solid: Record, point: Vec) -> Vec:
-    p = (point[0] - solid.x, point[1] - solid.y, point[2] - solid.r)
+    p = (point[0] - solid.x, point[1] - solid.y, point[2] - solid.z)
     if solid.shape == SPHERE:
         return unit(p)
-    return _turn(solid, unit(_outside_core(solid, _turn(solid, p, -1.0))), 1.0)
+    return _to_world(solid, unit(_outside_core(solid, _to_local(solid, p))))
 
 
 @compiled

@@ -81,7 +81,7 @@ def render(
 
     solids = _solids(stage)
     count = len(solids)
-    paint = np.array([COLOURS[b.color] for b in stage.bodies]).reshape(-1, 3) / 255
+    paint = np.array([b.paint or COLOURS[b.color] for b in stage.bodies]).reshape(-1, 3) / 255
     paint *= vary(0.1, (count, 3)) * vary(0.12, (count, 1))
     paint *= np.where(solids["metal"], 1.0, 0.96)[:, None]
     solids["red"], solids["green"], solids["blue"] = paint.T
@@ -125,6 +125,8 @@ def _solids(stage: Stage) -> Array:
     for solid, body in zip(solids, stage.bodies, strict=True):
         solid["x"], solid["y"], solid["r"] = body.x, body.y, body.radius
         solid["cos"], solid["sin"] = math.cos(body.rotation), math.sin(body.rotation)
+        solid["z"] = body.radius + body.lift
+        solid["tilt_cos"], solid["tilt_sin"] = math.cos(body.tilt), math.sin(body.tilt)
         solid["bevel"] = BEVEL[body.shape] * body.radius
         solid["bound"] = BOUND[body.shape] * body.radius
         solid["shape"] = CLEVR["shape"].index(body.shape)

@@ -25,6 +25,12 @@ class Body:
     x: float
     y: float
     rotation: float
+    tilt: float = 0.0
+    """Radians from upright. This field and the next two make objects that CLEVR does not have."""
+    lift: float = 0.0
+    """How far its centre is above that of an upright object on the floor."""
+    paint: tuple[float, ...] | None = None
+    """Linear RGB, of 255, in place of its colour's."""
 
     @property
     def radius(self) -> float:
@@ -40,7 +46,7 @@ class Stage:
 
     @property
     def centres(self) -> Floats:
-        return np.array([(b.x, b.y, b.radius) for b in self.bodies]).reshape(-1, 3)
+        return np.array([(b.x, b.y, b.radius + b.lift) for b in self.bodies]).reshape(-1, 3)
 
 
 def arrange(rng: np.random.Generator, count: int, huddle: float = 0.0) -> Stage:
