@@ -19,9 +19,9 @@ from torchvision.models import resnet34
 from torchvision.models.detection import maskrcnn_resnet50_fpn
 
 import hps
-from hps.core.pictures import load_picture
 from hps.datasets import SAMPLES
 from hps.perception import CnnPerception
+from hps.util.pictures import load_picture
 
 ROUNDS = 5
 OBJECTS = 7

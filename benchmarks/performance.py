@@ -103,9 +103,9 @@ def talks(dialogs: Path, scenes: Path) -> Talks:
 def own_talks(seed: int, pictures: int) -> Talks:
     import numpy as np
 
-    from hps.synth.dialogs import generate_dialog
-    from hps.synth.records import to_record
-    from hps.synth.stage import arrange
+    from hps.worlds.clevr.generator.dialogs import generate_dialog
+    from hps.worlds.clevr.generator.records import to_record
+    from hps.worlds.clevr.generator.sampler import arrange
 
     rng, chooser, entries = np.random.default_rng(seed), random.Random(seed), []
     for number in range(pictures):

@@ -11,15 +11,15 @@ from collections import Counter
 
 import numpy as np
 
-from hps.core.distributed import teamed
-from hps.datasets.visdial import read_dense
 from hps.freeform.mgscrn.checkpoint import Checkpoint
 from hps.freeform.mgscrn.config import Config
-from hps.visdial.corpus import Corpus, read_chosen
-from hps.visdial.metrics import measure
-from hps.visdial.ranking import ranked_by, scores_of
-from hps.visdial.recipe import Recipe
-from hps.visdial.training import train, untrained
+from hps.freeform.mgscrn.data.corpus import Corpus, read_chosen
+from hps.freeform.mgscrn.data.visdial import read_dense
+from hps.freeform.mgscrn.evaluation.metrics import measure
+from hps.freeform.mgscrn.evaluation.ranking import ranked_by, scores_of
+from hps.freeform.mgscrn.training.recipe import Recipe
+from hps.freeform.mgscrn.training.run import train, untrained
+from hps.util.distributed import process_group
 
 CONFIG = Config(width=96, heads=4, layers=1, embedding=64)
 RECIPE = Recipe(epochs=5, rate=2e-3, milestones=(4,), least_count=3, parts=1)
@@ -35,10 +35,10 @@ tested = Corpus(read_chosen([arguments.test]))
 dense = read_dense(arguments.dense) if arguments.dense else None
 print(f"{len(taught.dialogs)} dialogs to learn from, and {len(tested.dialogs)} to test on")
 
-with teamed() as team:
+with process_group() as processes:
     learner = untrained(taught, CONFIG, RECIPE)
-    path = train(arguments.folder, taught, learner, RECIPE, team, epoch_done=print)
-    scores, ties = scores_of([Checkpoint.load(path, team.device)], tested, team)
+    path = train(arguments.folder, taught, learner, RECIPE, processes, epoch_done=print)
+    scores, ties = scores_of([Checkpoint.load(path, processes.device)], tested, processes)
 counts = Counter(each.answer for dialog in taught.dialogs for each in dialog.rounds)
 frequencies = [
     [counts[text] for text in dialog.options(number)]

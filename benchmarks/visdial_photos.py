@@ -13,10 +13,10 @@ from random import Random
 from statistics import mean, median
 
 import hps.freeform
-from hps.core.pictures import load_picture
-from hps.visdial.corpus import having, read_chosen
-from hps.visdial.options import Sampler
-from hps.visdial.pictures import find_pictures
+from hps.freeform.mgscrn.data.corpus import having, read_chosen
+from hps.freeform.mgscrn.data.options import Sampler
+from hps.freeform.mgscrn.data.pictures import find_pictures
+from hps.util.pictures import load_picture
 
 
 def verdict(answer):

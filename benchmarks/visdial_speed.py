@@ -17,21 +17,21 @@ import numpy as np
 import torch
 from visdial_plain import log_probabilities
 
-from hps.core.distributed import Team
-from hps.datasets.features import open_features
-from hps.datasets.regions import Regions
-from hps.datasets.visdial import read_visdial
 from hps.freeform.mgscrn.backend import MgscrnBackend
 from hps.freeform.mgscrn.config import Config
-from hps.visdial.corpus import Corpus
-from hps.visdial.lessons import Lessons
-from hps.visdial.ranking import CPU_BATCH, scores_of
-from hps.visdial.reader import Reader
-from hps.visdial.recipe import Recipe
-from hps.visdial.trainer import Trainer
-from hps.visdial.training import untrained
+from hps.freeform.mgscrn.data.corpus import Corpus
+from hps.freeform.mgscrn.data.features import open_features
+from hps.freeform.mgscrn.data.reader import Reader
+from hps.freeform.mgscrn.data.visdial import read_visdial
+from hps.freeform.mgscrn.evaluation.ranking import CPU_BATCH, scores_of
+from hps.freeform.mgscrn.training.batches import Batches
+from hps.freeform.mgscrn.training.recipe import Recipe
+from hps.freeform.mgscrn.training.run import untrained
+from hps.freeform.mgscrn.training.trainer import Trainer
+from hps.freeform.regions import Regions
+from hps.util.distributed import ProcessGroup
 
-TEAM = Team(torch.device("cpu"))
+TEAM = ProcessGroup(torch.device("cpu"))
 
 
 def timed(work):
@@ -78,8 +78,8 @@ def training(learner, corpus):
     trainer = Trainer(copy.deepcopy(learner.model), recipe, TEAM)
 
     def our_step(dialogs):
-        lessons = Lessons(Corpus(dialogs, corpus.features), learner, recipe)
-        trainer.take(next(lessons.steps(0, 1, TEAM)), 1)
+        batches = Batches(Corpus(dialogs, corpus.features), learner, recipe)
+        trainer.take(next(batches.steps(0, 1, TEAM)), 1)
 
     seconds = []
     for step in (plain_step, our_step):

@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 from hps.core.errors import NetworkError, NotUnderstood
 from hps.core.network import Network
-from hps.core.world import World
-from hps.grammar.chart import Chart, Rules
-from hps.grammar.lattice import GUARDS, guarded, lattice
-from hps.grammar.lexicon import CLASSES, FILLER, Lexicon, Span
+from hps.grammar.engine.chart import Chart, Rules
+from hps.grammar.engine.lattice import GUARDS, guarded, lattice
+from hps.grammar.engine.lexicon import CLASSES, FILLER, Lexicon, Span
+from hps.grammar.engine.spelling import Speller, spellings
+from hps.grammar.engine.tokens import Words, split
+from hps.grammar.english.smalltalk import STOPS, asides, courtesies, frames, similes, social_words
 from hps.grammar.rules import keywords_of, preferred, refuse_blanks, rules_of
-from hps.grammar.smalltalk import STOPS, asides, courtesies, frames, similes, social_words
-from hps.grammar.spelling import Speller, spellings
-from hps.grammar.terms import Construction, NeedsWords, Term, flatten
-from hps.grammar.words import Words, split
+from hps.grammar.semantics.terms import Construction, NeedsWords, Term, flatten
+from hps.scene.world import World
 
 CACHED = 16_384
 MOST_WORDS = 100
@@ -124,7 +124,7 @@ class Grammar:
         blanks: dict[str, int] = {}
         shape: list[object] = []
         for start, _, entry in spans:
-            if entry.readings[-1]:  # a mere filler makes no difference
+            if entry.senses[-1]:  # a mere filler makes no difference
                 shape.append(entry.shape)
             for constant in entry.constants:
                 shape.append(blanks.setdefault(constant, len(blanks)))

@@ -11,11 +11,11 @@ from lark import Lark
 from lark.exceptions import LarkError
 
 from hps.core.errors import HpsError, PluginError
-from hps.core.world import World
-from hps.grammar.chart import Rules, Unlikely
-from hps.grammar.discourse import Discourse
-from hps.grammar.lexicon import CLASSES
-from hps.grammar.terms import NeedsWords, Term
+from hps.grammar.engine.chart import Rules, Unlikely
+from hps.grammar.engine.lexicon import CLASSES
+from hps.grammar.english.discourse import Discourse
+from hps.grammar.semantics.terms import NeedsWords, Term
+from hps.scene.world import World
 
 FILES = (
     *("nouns", "phrases", "places", "comparisons", "predicates", "clauses", "amounts"),
@@ -59,7 +59,9 @@ def keywords_of(patterns: tuple[str, ...]) -> dict[str, str]:
 @lru_cache(16)
 def load(patterns: tuple[str, ...]) -> Lark:
     rules = [f"{name}: /{name}/" for name in CLASSES]
-    rules += [files(__package__).joinpath(f"{name}.lark").read_text("utf-8") for name in FILES]
+    rules += [
+        files("hps.grammar.english").joinpath(f"{name}.lark").read_text("utf-8") for name in FILES
+    ]
     rules += [f"%extend move: {pattern} -> added_{n}" for n, pattern in enumerate(patterns)]
     try:
         return Lark(

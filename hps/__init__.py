@@ -9,7 +9,6 @@ if not _os.path.isdir(_os.path.join(__path__[0], "memory")):
     __path__.append(_root)
 
 from hps.agent import Agent, Conversation, Plugin, Turn
-from hps.core.abstractions import Measure, Relation, Values
 from hps.core.errors import (
     DataError,
     HpsError,
@@ -20,7 +19,6 @@ from hps.core.errors import (
     PluginError,
 )
 from hps.core.network import Call, Network, Variable
-from hps.core.objects import Attention, Attribute, Direction, Distribution, Object, Objects, Value
 from hps.core.primitive import (
     Contradiction,
     Failure,
@@ -31,11 +29,13 @@ from hps.core.primitive import (
     primitive,
 )
 from hps.core.protocols import Focus, FreeForm, Perception
-from hps.core.scene import Detection, Scene
-from hps.core.step import Step
-from hps.core.world import CLEVR_WORLD, World
 from hps.grammar import Construction, call
 from hps.memory import Memory
+from hps.scene.objects import Attention, Attribute, Direction, Distribution, Object, Objects, Value
+from hps.scene.relations import Measure, Relation, Values
+from hps.scene.scene import Detection, Scene
+from hps.scene.trace import Step
+from hps.scene.world import CLEVR_WORLD, World
 
 __version__ = "0.2.0"
 

@@ -11,20 +11,20 @@ from typing import TYPE_CHECKING, Any
 from hps.core.checking import overlay
 from hps.core.errors import HpsError, NotClevrScene, PluginError
 from hps.core.executor import Executor
-from hps.core.files import StrPath
 from hps.core.network import Network
 from hps.core.primitive import Primitive
 from hps.core.protocols import FreeForm, Perception
-from hps.core.scene import Scene
-from hps.core.world import CLEVR_WORLD, World
 from hps.dialogue.conversation import Conversation
 from hps.dialogue.turn import Turn
 from hps.plugins import Plugin, find_plugin
 from hps.primitives import BUILT_IN
 from hps.primitives.conventions import CONVENTIONS, Conventions
+from hps.scene.scene import Scene
+from hps.scene.world import CLEVR_WORLD, World
+from hps.util.files import StrPath
 
 if TYPE_CHECKING:
-    from hps.core.scene import Picture
+    from hps.scene.scene import Picture
 
 __all__ = ["Agent", "Conversation", "Plugin", "Turn"]
 
@@ -155,7 +155,7 @@ class Agent:
     def _open(self, picture: Any) -> Conversation:
         if isinstance(picture, Scene):
             return Conversation(self, picture, picture.picture)
-        from hps.core.pictures import load_picture
+        from hps.util.pictures import load_picture
 
         pixels = load_picture(picture)
         (seen,) = self.perception.perceive([pixels])
@@ -178,7 +178,7 @@ class Agent:
 
     def perceive_each(self, pictures: Iterable[Any]) -> Iterator[Scene | HpsError]:
         """As `perceive`, but lazily, and with an error in place of each scene that is missing."""
-        from hps.core.batching import decoded_batches
+        from hps.scene.batching import decoded_batches
 
         for batch in decoded_batches(pictures):
             arrays: list[Picture] = [x for _, x in batch if not isinstance(x, Scene | HpsError)]
@@ -195,7 +195,7 @@ def _conventions(name: str) -> Conventions:
 
 
 def _refusal(source: object, reason: NotClevrScene) -> NotClevrScene:
-    from hps.core.pictures import name_of
+    from hps.util.pictures import name_of
 
     return NotClevrScene(
         f"{name_of(source)}: not a CLEVR-like scene ({reason});"

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple, overload
 
 from hps.core.drawable import Drawable
 from hps.core.network import Network, Variable
-from hps.core.objects import Attention, Object, Objects
 from hps.core.plan import Run
 from hps.core.primitive import Fact
+from hps.scene.objects import Attention, Object, Objects
 
 Said = Mapping[Object, Mapping[str, str]]
 
 
-REACH = 20
+PRONOUN_REACH = 20
 NOTHING = Objects()
 
 
@@ -162,7 +162,7 @@ class Memory(Sequence[Entry], Drawable):
 
     def recent(self) -> Iterator[Entry]:
         """The turns that a pronoun can reach, latest first."""
-        return islice(reversed(self), REACH)
+        return islice(reversed(self), PRONOUN_REACH)
 
     def state(self) -> Hashable:
         """Equal for memories of one conversation that will resolve references alike."""

@@ -8,16 +8,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from hps.core.objects import Object, Objects, Value
 from hps.core.plan import Operation, Plan, Run, applier
 from hps.core.primitive import Fact
 from hps.memory.memory import NOTHING, Memory, Observation
+from hps.scene.objects import Object, Objects, Value
 
 _Telling = tuple[int, int, Callable[[Sequence[Any]], Iterable[Fact]]]
 """The slot of some objects, that of a step which describes them, and what that step tells."""
 
 
-class _Layout(NamedTuple):
+class _Roles(NamedTuple):
     topic: int | None
     """The slot of the objects that the turn comes to."""
     individuals: list[int]
@@ -31,7 +31,7 @@ def record(memory: Memory, run: Run, revealed: str | None = None) -> Memory:
     plan, values = run.plan, run.values
     if revealed is not None and run.result is not None and plan.last.primitive.result is Value:
         values = [*values[:-1], revealed]
-    source, individuals, tellers, stated = plan.notes.get(_Layout) or _layout(plan)
+    source, individuals, tellers, stated = plan.notes.get(_Roles) or _roles(plan)
     topic = values[source] if source else NOTHING
     if type(topic) is not Objects:
         topic = Objects((topic,) if type(topic) is Object else topic or ())
@@ -45,7 +45,7 @@ def record(memory: Memory, run: Run, revealed: str | None = None) -> Memory:
     involved = topic + anchors
     facts = _told(tellers, values, involved) if tellers else []
     if before := run.before:
-        earlier = before.plan.notes.get(_Layout) or _layout(before.plan)
+        earlier = before.plan.notes.get(_Roles) or _roles(before.plan)
         if earlier.tellers:
             facts = _told(earlier.tellers, before.values, involved) + facts
     if stated:
@@ -65,7 +65,7 @@ def _told(tellers: list[_Telling], values: list[Any], involved: Sequence[Object]
     return facts
 
 
-def _layout(plan: Plan) -> _Layout:
+def _roles(plan: Plan) -> _Roles:
     topic = _topic(plan)
     individuals = [op for op in plan.operations if op.primitive.result is Object]
     described = [
@@ -81,8 +81,8 @@ def _layout(plan: Plan) -> _Layout:
         if op.primitive.tells
     ]
     slots, stated = [op.output for op in individuals], plan.last.primitive.result is Observation
-    layout = plan.notes[_Layout] = _Layout(topic.output if topic else None, slots, tellers, stated)
-    return layout
+    roles = plan.notes[_Roles] = _Roles(topic.output if topic else None, slots, tellers, stated)
+    return roles
 
 
 def _topic(plan: Plan) -> Operation | None:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from hps.core.objects import Attribute, Object, Objects, Value
 from hps.core.primitive import Fact, primitive
-from hps.core.scene import Scene
+from hps.scene.objects import Attribute, Object, Objects, Value
+from hps.scene.scene import Scene
 
 
 def _each_has(kept: Objects, _: Objects, attribute: str, value: str) -> Iterable[Fact]:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from hps.core.objects import Objects
 from hps.core.primitive import Primitive, Strained, primitive
-from hps.core.scene import Scene
-from hps.core.schema import DIRECTIONS
 from hps.memory import Memory, Topic
 from hps.primitives import groups
+from hps.scene.objects import Objects
+from hps.scene.scene import Scene
+from hps.worlds.clevr.constants import DIRECTIONS
 
 
 @dataclass(frozen=True)

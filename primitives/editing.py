@@ -8,10 +8,10 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from hps.core.network import Call, Network, Variable
-from hps.core.objects import Object, Objects
 from hps.core.plan import TANGLED, Operation, Run
 from hps.core.primitive import Failure
 from hps.memory import Memory, Topic
+from hps.scene.objects import Object, Objects
 
 _TOPIC = """
     ?memory = get-memory(); ?topic = get-last-{}(?memory); ?context = get-context()

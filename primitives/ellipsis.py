@@ -6,10 +6,8 @@ from __future__ import annotations
 from functools import lru_cache
 
 from hps.core.network import Call, Network, Variable
-from hps.core.objects import Attribute, Direction, Object, Objects, Value
 from hps.core.plan import Operation, Plan, Run
 from hps.core.primitive import Failure, NoReferent, primitive
-from hps.core.scene import Scene
 from hps.memory import Memory
 from hps.primitives.editing import (
     Pin,
@@ -24,6 +22,8 @@ from hps.primitives.editing import (
 )
 from hps.primitives.groups import get_others
 from hps.primitives.space import extreme
+from hps.scene.objects import Attribute, Direction, Object, Objects, Value
+from hps.scene.scene import Scene
 
 _PLURALS = {"query": "query-all", "is-among": "all-of"}
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 
-from hps.core.objects import Object
 from hps.core.primitive import Failure
-from hps.core.schema import AXES, OPPOSITE
+from hps.scene.objects import Object
+from hps.worlds.clevr.constants import AXES, OPPOSITE
 
 
 def spot(thing: Object) -> tuple[float, float]:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import chain
 
-from hps.core.objects import Object, Objects
 from hps.core.primitive import Failure, NoReferent, Strained, primitive
-from hps.core.scene import Scene
 from hps.memory import Entry, Memory, Topic
+from hps.scene.objects import Object, Objects
+from hps.scene.scene import Scene
 
 
 def _open_groups(memory: Memory) -> Iterator[tuple[Objects, set[Object]]]:

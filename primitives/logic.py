@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from hps.core.objects import Objects
 from hps.core.primitive import primitive
+from hps.scene.objects import Objects
 
 
 @primitive

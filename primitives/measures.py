@@ -6,12 +6,12 @@ import math
 from collections.abc import Callable
 from statistics import fmean
 
-from hps.core.abstractions import Measure
-from hps.core.objects import Attribute, Direction, Object, Objects, Value
 from hps.core.primitive import Failure, primitive
-from hps.core.scene import Scene
-from hps.core.schema import PLACES, SIDES
 from hps.primitives.floor import across, advance, distance, spot
+from hps.scene.objects import Attribute, Direction, Object, Objects, Value
+from hps.scene.relations import Measure
+from hps.scene.scene import Scene
+from hps.worlds.clevr.constants import PLACES, SIDES
 
 
 @primitive(kind="subsymbolic")

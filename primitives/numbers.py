@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from hps.core.abstractions import Tally, Values
-from hps.core.objects import Objects
 from hps.core.primitive import Failure, primitive
+from hps.scene.objects import Objects
+from hps.scene.relations import Options, Values
 
 LARGEST = 10**100
 
@@ -80,35 +80,35 @@ def surplus(number: int, other: int) -> int:
 
 
 @primitive
-def option(objects: Objects, label: str) -> Tally:
+def option(objects: Objects, label: str) -> Options:
     """The first option of an either-or question, with the objects that bear it out."""
-    return Tally({label: len(objects)})
+    return Options({label: len(objects)})
 
 
 @primitive
-def or_option(options: Tally, objects: Objects, label: str) -> Tally:
+def or_option(options: Options, objects: Objects, label: str) -> Options:
     """The options with one more."""
-    return Tally({**options, label: len(objects)})
+    return Options({**options, label: len(objects)})
 
 
 @primitive
-def most_numerous(objects: Objects, options: Tally) -> str | Values:
+def most_numerous(objects: Objects, options: Options) -> str | Values:
     """The option with the most of the objects, or the list of those that tie."""
     return _having(options, max(options.values()))
 
 
 @primitive
-def least_numerous(objects: Objects, options: Tally) -> str | Values:
+def least_numerous(objects: Objects, options: Options) -> str | Values:
     """The option with the fewest of them, or the list of those that tie."""
     return _having(options, min(options.values()))
 
 
 @primitive
-def borne_out(objects: Objects, options: Tally) -> str | Values:
+def borne_out(objects: Objects, options: Options) -> str | Values:
     """The option that holds of the objects, the list of them if several do, or "none"."""
     return most_numerous(objects, options) if any(options.values()) else "none"
 
 
-def _having(options: Tally, number: int) -> str | Values:
+def _having(options: Options, number: int) -> str | Values:
     labels = Values(label for label in options if options[label] == number)
     return labels[0] if len(labels) == 1 else labels

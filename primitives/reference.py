@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from itertools import islice
 
-from hps.core.objects import Attribute, Objects, Value
 from hps.core.primitive import NoReferent, Strained, primitive
 from hps.memory import Memory, Topic
+from hps.scene.objects import Attribute, Objects, Value
 
 
 @primitive

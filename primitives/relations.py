@@ -7,12 +7,12 @@ from __future__ import annotations
 
 from itertools import combinations, permutations
 
-from hps.core.abstractions import Measure, Relation
-from hps.core.objects import Attribute, Direction, Object, Objects
 from hps.core.primitive import NoReferent, primitive
-from hps.core.schema import PLACES
 from hps.memory import Memory
 from hps.primitives.floor import distance
+from hps.scene.objects import Attribute, Direction, Object, Objects
+from hps.scene.relations import Measure, Relation
+from hps.worlds.clevr.constants import PLACES
 
 NEAR = 2.0
 """Centres closer than this are next to each other. A large cube is 1.4 wide."""

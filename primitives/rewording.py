@@ -4,12 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from hps.core.abstractions import Values
 from hps.core.network import Argument, Call, Network, Variable
-from hps.core.objects import Object, Objects, Value
 from hps.core.plan import Operation, Run
 from hps.core.primitive import Failure, primitive
-from hps.core.scene import Scene
 from hps.memory import Memory
 from hps.primitives.editing import (
     Pin,
@@ -22,6 +19,9 @@ from hps.primitives.editing import (
 )
 from hps.primitives.ellipsis import swap_group, swap_object
 from hps.primitives.groups import prefer_group
+from hps.scene.objects import Object, Objects, Value
+from hps.scene.relations import Values
+from hps.scene.scene import Scene
 
 _EXIST = Network(
     [

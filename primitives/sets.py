@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from hps.core.objects import Object, Objects
 from hps.core.primitive import NoReferent, Vacuous, primitive
+from hps.scene.objects import Object, Objects
 
 
 @primitive

@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from itertools import combinations
 
-from hps.core.objects import Direction, Object, Objects
 from hps.core.primitive import Strained, primitive
-from hps.core.schema import DIRECTIONS
 from hps.primitives.floor import advance, distance
+from hps.scene.objects import Direction, Object, Objects
+from hps.worlds.clevr.constants import DIRECTIONS
 
 
 @primitive(kind="subsymbolic")

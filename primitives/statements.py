@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from hps.core.objects import Object, Objects
 from hps.core.primitive import Contradiction, primitive
 from hps.memory import Observation
+from hps.scene.objects import Object, Objects
 
 
 @primitive

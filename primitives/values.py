@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 
-from hps.core.abstractions import Relation, Values
-from hps.core.objects import Attribute, Objects, Value
 from hps.core.primitive import Fact, Failure, NoReferent, primitive
-from hps.core.scene import Scene
+from hps.scene.objects import Attribute, Objects, Value
+from hps.scene.relations import Relation, Values
+from hps.scene.scene import Scene
 
 
 def _each_has(_: object, objects: Objects, attribute: str) -> Iterable[Fact]:

@@ -5,8 +5,8 @@ It shares nothing with the grammar but the lay words.
 
 from typing import NamedTuple
 
-from hps.core.schema import CLEVR
-from hps.grammar.words import read_lexicon
+from hps.grammar.engine.tokens import read_lexicon
+from hps.worlds.clevr.constants import CLEVR
 
 LAY = {}
 for meaning, phrases in read_lexicon("clevr.txt")[1]:

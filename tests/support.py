@@ -3,9 +3,9 @@
 import numpy as np
 
 import hps
-from hps.core import camera
-from hps.core.clevr import relate_positions
-from hps.core.schema import CLEVR, RADIUS
+from hps.worlds.clevr import camera
+from hps.worlds.clevr.constants import CLEVR, RADIUS
+from hps.worlds.clevr.records import relate_positions
 
 
 def record_of(*things):

@@ -10,9 +10,9 @@ from visdial_samples import TINY, visdial
 
 import hps
 import hps.bench
-from hps.bench.comparing import differences
 from hps.freeform.mgscrn.checkpoint import Checkpoint
-from hps.training import Recipe, train
+from hps.worlds.clevr.comparison import differences
+from hps.worlds.clevr.training import Recipe, train
 
 STORED = Path(__file__).with_name("format_1")
 EXPECTED = json.loads((STORED / "expected.json").read_text())

@@ -7,7 +7,7 @@ import pytest
 from support import last_turn
 
 import hps
-from hps.core.schema import CLEVR
+from hps.worlds.clevr.constants import CLEVR
 
 
 @hps.primitive

@@ -10,8 +10,8 @@ from hps.bench.report import Report
 from hps.bench.runner import run
 from hps.bench.task import Options, Task
 from hps.core.errors import HpsError
-from hps.core.files import StrPath
 from hps.datasets import SAMPLES, stream_dialogs, stream_questions
+from hps.util.files import StrPath
 
 CLEVR = Task("clevr", "default", ("family", "answer", "status", "confidence"))
 CLEVR_DIALOG = Task("clevr-dialog", "clevr-dialog", ("family", "round", "distance", "confidence"))

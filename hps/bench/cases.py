@@ -13,11 +13,11 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from hps.core.errors import DataError
-from hps.core.files import StrPath
-from hps.core.scene import Scene
-from hps.core.schema import OWN_SPLIT
 from hps.datasets import Dialog, PictureDialogs, Round, stream_records
-from hps.datasets.clevr import NO_SCENE, TWO_SCENES
+from hps.scene.scene import Scene
+from hps.util.files import StrPath
+from hps.worlds.clevr.constants import OWN_SPLIT
+from hps.worlds.clevr.scene_files import NO_SCENE, TWO_SCENES
 
 CHUNK = 32
 """Pictures to a piece of work. It is the same however a run is spread, and so are its figures."""

@@ -12,11 +12,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from hps import viz
 from hps.bench.cases import Cases
-from hps.bench.examiner import Examiner
+from hps.bench.evaluator import Evaluator
 from hps.bench.report import Report
 from hps.bench.tally import Mistake
-from hps.core.files import StrPath, replacing
-from hps.core.scene import Scene
+from hps.scene.scene import Scene
+from hps.util.files import StrPath, replacing
 
 MOST_LISTED = 1000
 """Failed dialogs, faulty pictures, or bars of a plot."""
@@ -30,7 +30,7 @@ class Failure(NamedTuple):
     """A page of its own, gzipped and in base64, which the browser unpacks when it is opened."""
 
 
-def write_page(path: StrPath, report: Report, cases: Cases, examiner: Examiner) -> None:
+def write_page(path: StrPath, report: Report, cases: Cases, evaluator: Evaluator) -> None:
     environment = Environment(
         loader=PackageLoader("hps.bench"),
         autoescape=True,
@@ -41,7 +41,7 @@ def write_page(path: StrPath, report: Report, cases: Cases, examiner: Examiner) 
     page = environment.get_template("report.html").generate(
         report=report,
         failed=sum(1 for _ in _by_dialog(report)),
-        failures=_failures(report, cases, examiner),
+        failures=_failures(report, cases, evaluator),
         faults={name: [why] for name, why in report.unreadable.items()} | (report.misread or {}),
         most=MOST_LISTED,
     )
@@ -55,17 +55,17 @@ def _by_dialog(report: Report) -> Iterator[list[Mistake]]:
     return (list(group) for _, group in groupby(played, lambda e: (e.picture, e.dialog)))
 
 
-def _failures(report: Report, cases: Cases, examiner: Examiner) -> Iterator[Failure]:
+def _failures(report: Report, cases: Cases, evaluator: Evaluator) -> Iterator[Failure]:
     """A run keeps no traces, so each failed dialog is played again."""
     room, listed = TRACE_BYTES, islice(_by_dialog(report), MOST_LISTED)
     for name, failures in groupby(listed, lambda mistakes: mistakes[0].picture):
         case = cases.case(name)
-        scene = next(examiner.scenes([case])) if room > 0 else None
+        scene = next(evaluator.scenes([case])) if room > 0 else None
         dialogs = {number: dialog for _, number, dialog in case.dialogs()}
         for mistakes in failures:
             trace = None
             if isinstance(scene, Scene) and room > 0:
-                page = viz.to_html(examiner.play(scene, dialogs[mistakes[0].dialog]))
+                page = viz.to_html(evaluator.play(scene, dialogs[mistakes[0].dialog]))
                 packed = gzip.compress(page.encode(errors="replace"), 6, mtime=0)
                 trace = base64.b64encode(packed).decode()
                 room -= len(trace)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hps.bench.tally import Tally
-from hps.core.files import StrPath, replacing
+from hps.util.files import StrPath, replacing
 
 FORMAT = 1
 Z = 1.959964

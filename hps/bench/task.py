@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from hps.agent import Agent
-from hps.core.files import StrPath
+from hps.util.files import StrPath
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import gc
 import multiprocessing
 import os
@@ -12,41 +13,40 @@ from collections import deque
 from collections.abc import Generator, Iterable
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from functools import cache
 
+from hps.bench.cache import Cache
 from hps.bench.cases import Case
-from hps.bench.examiner import Examiner
-from hps.bench.journal import Journal
+from hps.bench.evaluator import Evaluator
 from hps.bench.tally import Result
 from hps.bench.task import Task
 from hps.core.errors import HpsError
-from hps.core.machine import cores
+from hps.util.machine import cores
 
 MOST_ON_A_GPU = 8
 """Each process takes its own share of a GPU's memory."""
 MOST_ON_WINDOWS = 61
 """A process pool takes no more there."""
 
-Job = tuple[int, list[Case], Journal | None]
+Job = tuple[int, list[Case], Cache | None]
 
 
 def usual_workers(task: Task, neighbours: int) -> int:
     """One to a core, of this process's share among `neighbours` on the machine."""
     share = max(cores() // neighbours, 1)
     if share > MOST_ON_A_GPU and task.images is not None:
-        from hps.core.devices import choose_device
+        from hps.util.devices import choose_device
 
         if choose_device(task.device).type != "cpu":
             return MOST_ON_A_GPU
     return share
 
 
-def examine_all(examiner: Examiner, jobs: Iterable[Job], workers: int) -> Generator[Result]:
+def evaluate_all(evaluator: Evaluator, jobs: Iterable[Job], workers: int) -> Generator[Result]:
     """The result of each job, in order. Only a few jobs are in memory at a time."""
     if workers <= 1:
         for count, job in enumerate(jobs, 1):
-            yield examiner.examine(*job)
-            if examiner.task.images is not None and count % 4 == 0:
+            yield evaluator.evaluate(*job)
+            if evaluator.task.images is not None and count % 4 == 0:
                 gc.collect()  # as a worker does, but it takes longer here
         return
     workers = min(workers, MOST_ON_WINDOWS) if sys.platform == "win32" else workers
@@ -54,7 +54,7 @@ def examine_all(examiner: Examiner, jobs: Iterable[Job], workers: int) -> Genera
     ahead: deque[Future[Result]] = deque()
     try:
         for job in jobs:
-            ahead.append(pool.submit(_examine, examiner.task, job))
+            ahead.append(pool.submit(_evaluate, evaluator.task, job))
             if len(ahead) >= 3 * workers:
                 yield ahead.popleft().result()
         while ahead:
@@ -80,14 +80,14 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _examine(task: Task, job: Job) -> Result:
+def _evaluate(task: Task, job: Job) -> Result:
     if task.images is not None:
         gc.collect()  # a dropped scene is a cycle, which keeps its picture until then
-    return _examiner(task).examine(*job)
+    return _evaluator(task).evaluate(*job)
 
 
-@cache
-def _examiner(task: Task) -> Examiner:
+@functools.cache
+def _evaluator(task: Task) -> Evaluator:
     agent = task.make_agent()
     if task.images is not None:
         import torch
@@ -95,4 +95,4 @@ def _examiner(task: Task) -> Examiner:
         torch.set_num_threads(1)
         agent.perception  # noqa: B018
     gc.freeze()  # so that collections pass over all that is loaded by now
-    return Examiner(task, agent)
+    return Evaluator(task, agent)

@@ -100,7 +100,7 @@ def clevr(
 
 def _run(benchmark: str, **options: Any) -> None:
     from hps import bench
-    from hps.core.torchrun import launched_rank
+    from hps.util.torchrun import launched_rank
 
     rank, started = launched_rank(), time.monotonic()
     try:

@@ -26,7 +26,7 @@ def generate(
     """Render scenes, pictures, masks and dialogs in the official CLEVR file formats."""
     if not (sides := re.fullmatch(r"(\d{1,9})[xX](\d{1,9})", size)):
         raise typer.BadParameter("give a width and a height, as in 480x320", param_hint="--size")
-    from hps.synth.generate import generate as write
+    from hps.worlds.clevr.generator.generate import generate as write
 
     with progress_bars() as update:
         write(
@@ -59,7 +59,7 @@ def train(
     device: Device = "auto",
 ) -> None:
     """Train perception from nothing, or fine-tune the shipped weights on your own pictures."""
-    from hps import training
+    from hps.worlds.clevr import training
 
     given = {
         "renders": renders,

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from hps.cli.common import Conventions, Device, FreeForm, Perception, Plugins, make_agent
-from hps.core.extras import need
+from hps.util.extras import need
 
 
 def serve(

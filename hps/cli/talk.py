@@ -12,7 +12,7 @@ import typer
 
 import hps
 from hps.cli.common import Conventions, Device, FreeForm, Perception, Plugins, make_agent
-from hps.core.files import check_outputs
+from hps.util.files import check_outputs
 
 Caption = Annotated[
     str | None, typer.Option(metavar="TEXT", help="A statement about the picture, to begin with.")

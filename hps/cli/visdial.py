@@ -28,12 +28,12 @@ from hps.cli.visdial_options import (
     say,
     working,
 )
-from hps.core.files import check_outputs
+from hps.util.files import check_outputs
 
 if TYPE_CHECKING:
-    from hps.core.distributed import Team
-    from hps.visdial.corpus import Corpus
-    from hps.visdial.metrics import Ranked
+    from hps.freeform.mgscrn.data.corpus import Corpus
+    from hps.freeform.mgscrn.evaluation.metrics import Ranked
+    from hps.util.distributed import ProcessGroup
 
 app = typer.Typer(no_args_is_help=True, help="Train and score MGSCRN on VisDial.")
 app.command()(visdial_training.clevr)
@@ -41,7 +41,7 @@ app.command()(visdial_training.train)
 
 
 def _report(metrics: Mapping[str, float], rounds: int, out: Path | None) -> None:
-    from hps.datasets.visdial import write_json
+    from hps.freeform.mgscrn.data.visdial import write_json
 
     print(f"{'rounds':8}{rounds:>7}")
     for name, value in metrics.items():
@@ -64,16 +64,16 @@ def features(
 ) -> None:
     """Extract region features from pictures with a pretrained model."""
     from hps.freeform.extractors import make_extractor
-    from hps.visdial.extraction import extract_features
-    from hps.visdial.pictures import find_pictures
+    from hps.freeform.mgscrn.data.extraction import extract_features
+    from hps.freeform.mgscrn.data.pictures import find_pictures
 
     pictures = find_pictures(images)
-    with working(device) as (team, progress):
-        extract = make_extractor(extractor, regions, str(team.device))
-        problems = extract_features(pictures, out, extract, team, progress)
+    with working(device) as (processes, progress):
+        extract = make_extractor(extractor, regions, str(processes.device))
+        problems = extract_features(pictures, out, extract, processes, progress)
     for problem in problems:
-        say(team, f"Broken: {problem}", True)
-    say(team, f"Wrote {out}: {extract.origin} of {len(pictures) - len(problems):,} pictures")
+        say(processes, f"Broken: {problem}", True)
+    say(processes, f"Wrote {out}: {extract.origin} of {len(pictures) - len(problems):,} pictures")
 
 
 @app.command()
@@ -86,10 +86,10 @@ def prepare(
     seed: int = 0,
 ) -> None:
     """Merge and filter dialog files, and draw options for rounds that have none."""
-    from hps.datasets.visdial import write_visdial
-    from hps.visdial.corpus import chosen, having, option_count, read_chosen
-    from hps.visdial.options import Sampler
-    from hps.visdial.pictures import find_pictures
+    from hps.freeform.mgscrn.data.corpus import chosen, having, option_count, read_chosen
+    from hps.freeform.mgscrn.data.options import Sampler
+    from hps.freeform.mgscrn.data.pictures import find_pictures
+    from hps.freeform.mgscrn.data.visdial import write_visdial
 
     pictures = find_pictures([images]) if images else {}
     check_outputs([out], files_read(*dialogs, *pictures.values(), lists=[subset, exclude]))
@@ -101,11 +101,13 @@ def prepare(
     print(f"Wrote {len(kept):,} dialogs to {out}. Scores on drawn options are not standard.")
 
 
-def _rank(paths: list[Path], corpus: Corpus, team: Team, **how: Any) -> list[Ranked]:
+def _rank(paths: list[Path], corpus: Corpus, processes: ProcessGroup, **how: Any) -> list[Ranked]:
     from hps.freeform.mgscrn.ensemble import load_members
-    from hps.visdial.ranking import ranked_by, scores_of
+    from hps.freeform.mgscrn.evaluation.ranking import ranked_by, scores_of
 
-    return ranked_by(corpus, *scores_of(load_members(paths, team.device), corpus, team, **how))
+    return ranked_by(
+        corpus, *scores_of(load_members(paths, processes.device), corpus, processes, **how)
+    )
 
 
 @app.command("eval")
@@ -125,22 +127,22 @@ def evaluate(
     device: Device = "auto",
 ) -> None:
     """Rank each round's options, and score the ranks."""
-    from hps.datasets.visdial import read_dense
-    from hps.visdial.corpus import read_chosen
-    from hps.visdial.metrics import measure, scorable
+    from hps.freeform.mgscrn.data.corpus import read_chosen
+    from hps.freeform.mgscrn.data.visdial import read_dense
+    from hps.freeform.mgscrn.evaluation.metrics import measure, scorable
 
     read = files_read(*dialogs, dense, checkpoints=checkpoints, features=features, lists=[subset])
     check_outputs([json], read)
     graded = read_dense(dense) if dense else None
-    with working(device) as (team, progress):
+    with working(device) as (processes, progress):
         corpus = open_corpus(
-            team, read_chosen(dialogs, subset), features, features_name, skip_missing
+            processes, read_chosen(dialogs, subset), features, features_name, skip_missing
         )
         rounds = scorable(corpus.dialogs, graded)
         ranked = _rank(
-            checkpoints, corpus, team, rank_by=rank_by, shuffle=shuffle, progress=progress
+            checkpoints, corpus, processes, rank_by=rank_by, shuffle=shuffle, progress=progress
         )
-    if team.leads:
+    if processes.leads:
         _report(measure(ranked, graded), len(rounds), json)
 
 
@@ -156,16 +158,16 @@ def submit(
     device: Device = "auto",
 ) -> None:
     """Write the ranks of every round that has options, in the challenge's format."""
-    from hps.datasets.visdial import write_ranks
-    from hps.visdial.corpus import read_chosen
-    from hps.visdial.metrics import require_distinct
+    from hps.freeform.mgscrn.data.corpus import read_chosen
+    from hps.freeform.mgscrn.data.visdial import write_ranks
+    from hps.freeform.mgscrn.evaluation.metrics import require_distinct
 
     check_outputs([out], files_read(*dialogs, checkpoints=checkpoints, features=features))
-    with working(device) as (team, progress):
-        corpus = open_corpus(team, read_chosen(dialogs), features, features_name, skip_missing)
+    with working(device) as (processes, progress):
+        corpus = open_corpus(processes, read_chosen(dialogs), features, features_name, skip_missing)
         require_distinct(corpus.dialogs)
-        ranked = _rank(checkpoints, corpus, team, rank_by=rank_by, progress=progress)
-    if team.leads:
+        ranked = _rank(checkpoints, corpus, processes, rank_by=rank_by, progress=progress)
+    if processes.leads:
         write_ranks(out, ((each.key, each.ranks) for each in ranked))
         print(f"Wrote the ranks of {len(ranked):,} rounds to {out}")
 
@@ -179,9 +181,9 @@ def score(
     subset: Subset = None,
 ) -> None:
     """Score a file of ranks as the challenge does."""
-    from hps.datasets.visdial import read_dense, read_ranks
-    from hps.visdial.corpus import read_chosen
-    from hps.visdial.metrics import match_ranks, measure
+    from hps.freeform.mgscrn.data.corpus import read_chosen
+    from hps.freeform.mgscrn.data.visdial import read_dense, read_ranks
+    from hps.freeform.mgscrn.evaluation.metrics import match_ranks, measure
 
     check_outputs([json], files_read(*dialogs, ranks, dense, lists=[subset]))
     graded = read_dense(dense) if dense else None

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from hps.cli.common import progress_bars
-from hps.visdial import Progress, silent
+from hps.util.progress import Progress, silent
 
 if TYPE_CHECKING:
-    from hps.core.distributed import Team
-    from hps.datasets.visdial import Dialog
-    from hps.visdial.corpus import Corpus
+    from hps.freeform.mgscrn.data.corpus import Corpus
+    from hps.freeform.mgscrn.data.visdial import Dialog
+    from hps.util.distributed import ProcessGroup
 
 
 def option(kind: str, text: str, *names: str) -> Any:
@@ -50,15 +50,15 @@ Out = Annotated[Path, option("FILE", "The file to write.")]
 
 
 @contextmanager
-def working(device: str) -> Iterator[tuple[Team, Progress]]:
-    from hps.core.distributed import teamed
+def working(device: str) -> Iterator[tuple[ProcessGroup, Progress]]:
+    from hps.util.distributed import process_group
 
-    with teamed(device) as team, progress_bars(log=True) as update:
-        yield team, update if team.leads else silent
+    with process_group(device) as processes, progress_bars(log=True) as update:
+        yield processes, update if processes.leads else silent
 
 
-def say(team: Team, text: str, warning: bool = False) -> None:
-    if team.leads:
+def say(processes: ProcessGroup, text: str, warning: bool = False) -> None:
+    if processes.leads:
         print(text, file=sys.stderr if warning else sys.stdout, flush=True)
 
 
@@ -69,8 +69,8 @@ def files_read(
     lists: Sequence[str | None] = (),
 ) -> Iterator[Path | None]:
     """The files behind a command's arguments, none of which it may write to."""
-    from hps.datasets.features import id_files
-    from hps.datasets.visdial import split_list_name
+    from hps.freeform.mgscrn.data.features import id_files
+    from hps.freeform.mgscrn.data.visdial import split_list_name
 
     yield from paths
     yield from (split_list_name(spec)[0] for spec in lists if spec)
@@ -80,14 +80,18 @@ def files_read(
 
 
 def open_corpus(
-    team: Team, chosen: list[Dialog], path: Path | None, name: str | None, skip: bool
+    processes: ProcessGroup, chosen: list[Dialog], path: Path | None, name: str | None, skip: bool
 ) -> Corpus:
-    from hps.datasets.features import open_features
-    from hps.visdial.corpus import Corpus, some
+    from hps.freeform.mgscrn.data.corpus import Corpus, some
+    from hps.freeform.mgscrn.data.features import open_features
 
     corpus = Corpus(chosen, open_features(path, name) if path else None, skip)
     if len(corpus.dialogs) < len(chosen):
-        say(team, f"{len(corpus.dialogs):,} of {len(chosen):,} dialogs have features.", True)
+        say(processes, f"{len(corpus.dialogs):,} of {len(chosen):,} dialogs have features.", True)
     if broken := sorted(corpus.broken):
-        say(team, f"Broken pictures, not learned from and counted as wrong: {some(broken)}", True)
+        say(
+            processes,
+            f"Broken pictures, not learned from and counted as wrong: {some(broken)}",
+            True,
+        )
     return corpus

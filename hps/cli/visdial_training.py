@@ -53,7 +53,7 @@ def train(
 ) -> None:
     """Train a model, by default at the paper's size and on its schedule."""
     from hps.freeform.mgscrn.config import Config
-    from hps.visdial.recipe import FINE_TUNING, Recipe
+    from hps.freeform.mgscrn.training.recipe import FINE_TUNING, Recipe
 
     if bool(features) == no_pictures:
         raise HpsError("give either --features FILE or --no-pictures")
@@ -64,25 +64,25 @@ def train(
     if init and (glove or any(hasattr(config, name) for name in given)):
         raise HpsError("--init takes the model's form and words from its checkpoint")
 
-    from hps.datasets.visdial import read_dense
     from hps.freeform.mgscrn.checkpoint import Checkpoint
-    from hps.visdial import training
-    from hps.visdial.corpus import read_chosen
+    from hps.freeform.mgscrn.data.corpus import read_chosen
+    from hps.freeform.mgscrn.data.visdial import read_dense
+    from hps.freeform.mgscrn.training import run as training
 
-    with working(device) as (team, progress):
+    with working(device) as (processes, progress):
         chosen = read_chosen(dialogs, subset, exclude)
-        corpus = open_corpus(team, chosen, features, features_name, skip_missing)
+        corpus = open_corpus(processes, chosen, features, features_name, skip_missing)
         path = training.train(
             folder,
             corpus,
             Checkpoint.load(init) if init else training.untrained(corpus, config, recipe, glove),
             recipe,
-            team,
+            processes,
             dense=read_dense(dense) if dense else None,
             progress=progress,
-            epoch_done=lambda epoch, loss: say(team, f"epoch {epoch}: loss {loss:.4f}"),
+            epoch_done=lambda epoch, loss: say(processes, f"epoch {epoch}: loss {loss:.4f}"),
         )
-    say(team, f"Wrote {path}")
+    say(processes, f"Wrote {path}")
 
 
 def _settle(given: dict[str, Any], settings: list[str], *defaults: Any) -> list[Any]:
@@ -111,10 +111,10 @@ def clevr(
     device: Device = "auto",
 ) -> None:
     """Train a small model from nothing on generated CLEVR dialogs, and test what it uses."""
-    from hps.visdial.clevr import learn_clevr
+    from hps.freeform.mgscrn.training.clevr_example import learn_clevr
 
-    with working(device) as (team, progress):
-        path, accuracies = learn_clevr(folder, team, pictures, seed, progress)
+    with working(device) as (processes, progress):
+        path, accuracies = learn_clevr(folder, processes, pictures, seed, progress)
     for condition, accuracy in accuracies.items():
         print(f"accuracy, {condition + ':':19}{accuracy:7.1%}")
     print(f"Wrote {path}. Try it with: hps chat --freeform {path}")

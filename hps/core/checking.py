@@ -12,9 +12,9 @@ from typing import Any
 
 from hps.core.errors import NetworkError, PluginError
 from hps.core.network import Call, Network, Variable
-from hps.core.objects import Attribute, Direction, Value
 from hps.core.primitive import Primitive, type_name
-from hps.core.schema import DIRECTIONS, Schema
+from hps.scene.objects import Attribute, Direction, Value
+from hps.worlds.clevr.constants import DIRECTIONS, Schema
 
 
 @lru_cache(1024)

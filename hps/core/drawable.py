@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hps.core.files import StrPath
+from hps.util.files import StrPath
 
 
 class Drawable:

@@ -12,8 +12,8 @@ from hps.core.errors import HpsError, NetworkError, PluginError
 from hps.core.network import Network
 from hps.core.plan import Plan, Run
 from hps.core.primitive import Failure, NoReferent, Primitive, Strained
-from hps.core.scene import Scene
-from hps.core.schema import Schema
+from hps.scene.scene import Scene
+from hps.worlds.clevr.constants import Schema
 
 MOST_RUNS = 2000
 """The most ways through one network that the executor will try."""

@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from hps.core.abstractions import Measure, Relation
 from hps.core.network import Call, Network, Variable
 from hps.core.primitive import SUPPLIED, Failure, Primitive, Strained
-from hps.core.step import Step
+from hps.scene.relations import Measure, Relation
+from hps.scene.trace import Step
 
 TANGLED = 500
 """A step of greater extent is not followed back to be put into words or rewritten."""

@@ -12,8 +12,8 @@ from importlib import import_module
 from typing import Any, Generic, Literal, TypeVar, overload
 
 from hps.core.errors import HpsError, PluginError
-from hps.core.objects import Object
-from hps.core.pickling import by_value
+from hps.scene.objects import Object
+from hps.util.pickling import by_value
 
 T = TypeVar("T")
 Kind = Literal["symbolic", "subsymbolic"]

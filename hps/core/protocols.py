@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol, runtime_checkable
 from hps.core.errors import NotClevrScene
 
 if TYPE_CHECKING:
-    from hps.core.scene import Picture, Scene
+    from hps.scene.scene import Picture, Scene
 
 
 @runtime_checkable

@@ -10,12 +10,9 @@ from typing import TYPE_CHECKING
 
 from hps.core.drawable import Drawable
 from hps.core.errors import HpsError, NotUnderstood
-from hps.core.files import StrPath
 from hps.core.network import Network
 from hps.core.primitive import Status
-from hps.core.scene import Scene
-from hps.core.step import Step
-from hps.dialogue import replies
+from hps.dialogue.belief_revision import LEAST_ODDS, search
 from hps.dialogue.freeform import free_form_turn
 from hps.dialogue.readings import (
     Answer,
@@ -27,18 +24,21 @@ from hps.dialogue.readings import (
     unanswered,
     vote,
 )
-from hps.dialogue.trusting import LEAST_ODDS, search
 from hps.dialogue.turn import Turn
 from hps.grammar import LONGEST
 from hps.memory import Memory, Observation
+from hps.nlg import replies
+from hps.scene.scene import Scene
+from hps.scene.trace import Step
+from hps.util.files import StrPath
 
 if TYPE_CHECKING:
     from hps.agent import Agent
-    from hps.core.scene import Picture
+    from hps.scene.scene import Picture
 
 SURE = 0.02
 """Perception is sure when the readings that would bear a speaker out weigh less than this."""
-REACH = 0.125
+ANSWERS_CHANGED = 0.125
 """The share of questions that a misreading of the picture changes, measured on CLEVR-Dialog."""
 
 
@@ -78,7 +78,9 @@ class Conversation(Drawable):
             self._readings = [Reading(weight / total, each, Memory()) for weight, each in odds]
             # The more weight the readings miss, the more faults each missed one has.
             missed = max(1 - total * scene.probability, 0.0)
-            self._trust = scene.reliability * (1 - missed * (REACH + (1 - REACH) * missed))
+            self._trust = scene.reliability * (
+                1 - missed * (ANSWERS_CHANGED + (1 - ANSWERS_CHANGED) * missed)
+            )
 
     @property
     def scene(self) -> Scene | None:

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from hps.core.executor import Executor
 from hps.core.network import Network, Variable
-from hps.core.objects import Object, Objects
 from hps.core.plan import Run
 from hps.core.primitive import Vacuous
-from hps.core.scene import Scene
 from hps.memory import Memory, Observation, Pending, record
+from hps.scene.objects import Object, Objects
+from hps.scene.scene import Scene
 
 Answer = str | int | float | list[str] | None
 

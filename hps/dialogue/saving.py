@@ -13,20 +13,20 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hps.core import storing
 from hps.core.errors import DataError, HpsError, NetworkError
-from hps.core.files import StrPath, replacing
 from hps.core.network import Network
 from hps.core.primitive import Status
 from hps.core.protocols import Focus
-from hps.core.scene import Beliefs
 from hps.dialogue.conversation import Conversation
 from hps.dialogue.turn import Turn
 from hps.primitives import BUILT_IN
+from hps.scene import storing
+from hps.scene.scene import Beliefs
+from hps.util.files import StrPath, replacing
 
 if TYPE_CHECKING:
     from hps.agent import Agent
-    from hps.core.scene import Map, Picture
+    from hps.scene.scene import Map, Picture
 
 KIND, FORMAT = "hps conversation", 2
 LARGEST = 500_000_000

@@ -12,12 +12,12 @@ from hps.core.network import Network
 from hps.core.plan import Run
 from hps.core.primitive import Status
 from hps.core.protocols import Focus
-from hps.core.step import Step
-from hps.dialogue.explaining import explanation
 from hps.dialogue.readings import Answer
+from hps.nlg.explanations import explanation
+from hps.scene.trace import Step
 
 if TYPE_CHECKING:
-    from hps.core.scene import Picture, Scene
+    from hps.scene.scene import Picture, Scene
 
 
 @dataclass(eq=False, repr=False)

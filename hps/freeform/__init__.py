@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from hps.core.errors import DataError, HpsError
-from hps.core.files import StrPath
 from hps.core.protocols import FreeForm
+from hps.util.files import StrPath
 
 PHOTOS = "HuggingFaceTB/SmolVLM-500M-Instruct"
 """The model that the word "photos" stands for."""

@@ -13,15 +13,15 @@ import torch
 from PIL import Image
 from torch.nn import functional as F
 
-from hps.core.devices import choose_device
 from hps.core.errors import HpsError, NotClevrScene
-from hps.core.scene import Scene
-from hps.core.schema import CLEVR
-from hps.datasets.regions import BLIND, Origin, Regions
 from hps.freeform.hub import lacking, loading
+from hps.freeform.regions import BLIND, Origin, Regions
+from hps.scene.scene import Scene
+from hps.util.devices import choose_device
+from hps.worlds.clevr.constants import CLEVR
 
 if TYPE_CHECKING:
-    from hps.core.scene import Picture
+    from hps.scene.scene import Picture
 
 DETECTOR = "facebook/detr-resnet-50"
 REGIONS = 36

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hps.core.errors import DataError
-from hps.core.extras import need
+from hps.util.extras import need
 
 WEIGHTS = ("model.safetensors", "model.safetensors.index.json")
 FETCHED = ["model*.safetensors", "*.json", "*.txt", "*.model", "*.jinja", "*.tiktoken"]

@@ -16,12 +16,12 @@ import torch
 from PIL import Image
 from torch.nn.utils.rnn import pad_sequence
 
-from hps.core.devices import choose_device, has_bfloat16
 from hps.freeform.hub import lacking, loading
 from hps.freeform.recent import PICTURES, ROUNDS, Recent, picture_key
+from hps.util.devices import choose_device, has_bfloat16
 
 if TYPE_CHECKING:
-    from hps.core.scene import Picture
+    from hps.scene.scene import Picture
 
 LONGEST_SIDE = 1024
 MOST_TOKENS = 96

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 import numpy as np
 
 if TYPE_CHECKING:
-    from hps.core.scene import Picture
+    from hps.scene.scene import Picture
 
 T = TypeVar("T")
 PICTURES = 32

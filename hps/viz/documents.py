@@ -10,14 +10,14 @@ from markupsafe import Markup
 
 from hps.agent import Conversation, Turn
 from hps.core.errors import HpsError
-from hps.core.files import StrPath, replacing
 from hps.core.network import Network
-from hps.core.scene import Scene
 from hps.memory import Memory
+from hps.scene.scene import Scene
+from hps.util.files import StrPath, replacing
 from hps.viz.figures import Canvas, Figure, legend, svg
 from hps.viz.records import entry_record, guessed, object_records, turn_record, undrawable
 from hps.viz.sheets import entry_view, sheet
-from hps.viz.stage import Stage
+from hps.viz.stage import Backdrop
 from hps.viz.templates import macros
 
 
@@ -84,7 +84,7 @@ def _part(thing: object, canvas: Canvas) -> Markup:
     raise undrawable(thing)
 
 
-def _overview(scene: Scene | None, stage: Stage, canvas: Canvas) -> Markup:
+def _overview(scene: Scene | None, stage: Backdrop, canvas: Canvas) -> Markup:
     view = _inline(canvas.view(stage, within=(420, 420), numbered=True), "The scene")
     return _html().scene(view, object_records(scene))
 

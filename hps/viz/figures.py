@@ -11,16 +11,16 @@ from markupsafe import Markup
 
 from hps.agent import Turn
 from hps.core.network import Network
-from hps.core.objects import Attention, Object
-from hps.core.scene import Scene
+from hps.scene.objects import Attention, Object
+from hps.scene.scene import Scene
 from hps.viz.graph import Card, cards_of, networks_in
 from hps.viz.layout import lay_out
 from hps.viz.records import Record, odds_in_words, outcome, turn_record
-from hps.viz.stage import Stage, data_url, spotlight_url
+from hps.viz.stage import Backdrop, data_url, spotlight_url
 from hps.viz.templates import macros
 
 if TYPE_CHECKING:
-    from hps.core.scene import Picture
+    from hps.scene.scene import Picture
 
 RUN_CARD, BARE_CARD, THUMBNAIL = (274, 62), (184, 44), (78, 52)
 MOST_BOXES = 5
@@ -60,13 +60,13 @@ class Canvas:
 
     def __init__(self) -> None:
         self.shared: dict[str, Markup] = {}
-        self._stages: dict[Any, Stage] = {}
+        self._stages: dict[Any, Backdrop] = {}
         self._names: dict[Any, str] = {}
 
-    def stage(self, scene: Scene | None, picture: Picture | None = None) -> Stage:
+    def stage(self, scene: Scene | None, picture: Picture | None = None) -> Backdrop:
         key = (scene, id(picture))
         if key not in self._stages:
-            self._stages[key] = Stage(scene, picture)
+            self._stages[key] = Backdrop(scene, picture)
         return self._stages[key]
 
     def document(self, figure: Figure, title: str, margin: int = 16) -> Markup:
@@ -75,7 +75,7 @@ class Canvas:
 
     def view(
         self,
-        stage: Stage,
+        stage: Backdrop,
         lit: Sequence[Object | Attention] | None = None,
         within: tuple[float, float] = (480, 480),
         numbered: bool = False,
@@ -93,7 +93,7 @@ class Canvas:
         body = svg().view(stage, scale, layers, badges, boxes)
         return Figure(stage.width * scale, stage.height * scale, body)
 
-    def _backdrop(self, stage: Stage) -> str:
+    def _backdrop(self, stage: Backdrop) -> str:
         key = stage if stage.picture is None else id(stage.picture)
         if key not in self._names:
             if stage.picture is None:
@@ -116,7 +116,7 @@ class Canvas:
     def network(self, network: Network) -> Figure:
         return self._graph(cards_of(network), None)
 
-    def _graph(self, cards: list[Card], stage: Stage | None) -> Figure:
+    def _graph(self, cards: list[Card], stage: Backdrop | None) -> Figure:
         size = RUN_CARD if stage else BARE_CARD
         parts, expands = [], False
         for group in networks_in(cards):
@@ -132,7 +132,7 @@ class Canvas:
             for layout, faces, after in parts
         )
 
-    def _face(self, card: Card, stage: Stage | None) -> Record | None:
+    def _face(self, card: Card, stage: Backdrop | None) -> Record | None:
         """What a card shows once it has run."""
         if not (step := card.step) or not stage:
             return None
@@ -148,7 +148,7 @@ class Canvas:
             "view": None if attended is None else self.view(stage, attended, THUMBNAIL),
         }
 
-    def _focus(self, focus: Record, stage: Stage) -> Figure:
+    def _focus(self, focus: Record, stage: Backdrop) -> Figure:
         def heaviest(records: list[Record], most: int) -> list[Record]:
             ranked = sorted(range(len(records)), key=lambda n: -records[n]["weight"])
             return [records[number] for number in sorted(ranked[:most])]

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from hps.agent import Turn
 from hps.core.network import Call, Network, Variable
-from hps.core.step import Step
 from hps.primitives import BUILT_IN
+from hps.scene.trace import Step
 from hps.viz.values import in_words
 
 

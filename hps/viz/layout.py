@@ -12,7 +12,7 @@ RISE = 24
 """The room between two rows, where wires bend."""
 
 
-class Layout(NamedTuple):
+class GraphLayout(NamedTuple):
     width: float
     height: float
     corners: dict[int, tuple[float, float]]
@@ -21,7 +21,7 @@ class Layout(NamedTuple):
     """The card whose output each carries, and its SVG path."""
 
 
-def lay_out(feeders: Mapping[int, Sequence[int]], width: float, height: float) -> Layout:
+def lay_out(feeders: Mapping[int, Sequence[int]], width: float, height: float) -> GraphLayout:
     """`feeders` gives each card's inputs, in running order. All cards have one size.
 
     A card stands just above its first user. An output that is used further down takes a narrow
@@ -67,7 +67,7 @@ def lay_out(feeders: Mapping[int, Sequence[int]], width: float, height: float) -
         arrow, lane = "v4m-4 -5l4 5l4 -5", f"v{height + 5:g}"
         wires.append((source, path + (arrow if room(below, row - 1) else lane)))
     corners = {card: (rows[n][card] - left - width / 2, top(n)) for card, n in level.items()}
-    return Layout(max(x + half for x, half in spans) - left, top(0) + height, corners, wires)
+    return GraphLayout(max(x + half for x, half in spans) - left, top(0) + height, corners, wires)
 
 
 def _spread(wanted: Sequence[float], widths: Sequence[float]) -> list[float]:

@@ -8,10 +8,10 @@ from typing import Any
 from hps.agent import Conversation, Turn
 from hps.core.errors import HpsError
 from hps.core.network import Network
-from hps.core.objects import Object
-from hps.core.scene import Scene
-from hps.core.step import Step
 from hps.memory import Entry, Memory
+from hps.scene.objects import Object
+from hps.scene.scene import Scene
+from hps.scene.trace import Step
 from hps.viz.values import in_words, percent, plain
 
 FORMAT = 1

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from hps.agent import Conversation, Turn
 from hps.core.network import Network
-from hps.core.scene import Scene
 from hps.memory import Entry, Memory
+from hps.scene.scene import Scene
 from hps.viz.figures import Canvas, Figure, legend, stack, text
 from hps.viz.records import entry_record, undrawable, verdict
-from hps.viz.stage import Stage
+from hps.viz.stage import Backdrop
 
 ENTRY_VIEW = (120, 80)
 
@@ -37,7 +37,7 @@ def entry_view(entry: Entry, canvas: Canvas) -> Figure:
     return canvas.view(canvas.stage(entry.run.values[0]), entry.topic, ENTRY_VIEW)
 
 
-def _overview(stage: Stage, canvas: Canvas) -> Figure | None:
+def _overview(stage: Backdrop, canvas: Canvas) -> Figure | None:
     if stage.picture is None and not stage.objects:
         return None
     labels = stack((text(f"#{o.index} {o.label}", width=280) for o in stage.objects), 0)

@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from PIL import Image, ImageColor
 
-from hps.core.objects import Attention, Object
-from hps.core.scene import Scene
+from hps.scene.objects import Attention, Object
+from hps.scene.scene import Scene
 
 if TYPE_CHECKING:
-    from hps.core.scene import Map, Picture
+    from hps.scene.scene import Map, Picture
 
 WIDTH = 480
 """A stage's width in drawing units."""
@@ -44,7 +44,7 @@ class Glyph(NamedTuple):
     label: str
 
 
-class Stage:
+class Backdrop:
     def __init__(self, scene: Scene | None, picture: Picture | None = None) -> None:
         self.objects = scene.objects if scene is not None else ()
         self.picture = scene.picture if picture is None and scene is not None else picture

@@ -8,9 +8,9 @@ from itertools import islice
 from typing import Any
 
 from hps.core.network import Network
-from hps.core.objects import Attention, Distribution, Object, Objects
-from hps.core.scene import Scene
 from hps.memory import Memory
+from hps.scene.objects import Attention, Distribution, Object, Objects
+from hps.scene.scene import Scene
 
 LONGEST = 200
 MOST_MEMBERS = 1000

@@ -12,9 +12,9 @@ from PIL import Image
 from pydantic import BaseModel, Field
 
 from hps.agent import Agent
-from hps.core.pictures import load_picture
 from hps.datasets import SAMPLES
 from hps.grammar import LONGEST
+from hps.util.pictures import load_picture
 from hps.viz.stage import Stage
 from hps.web import prompts
 from hps.web.store import Hosted, Store

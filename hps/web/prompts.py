@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from hps.agent import Conversation, Turn
 from hps.core.errors import HpsError
 from hps.core.primitive import Status
-from hps.core.scene import Scene
-from hps.dialogue.naming import ENDS, indefinite, name
+from hps.nlg.referring import ENDS, indefinite, name
+from hps.scene.scene import Scene
 
 SURE = 0.9
 MOST_SUGGESTIONS = 4

@@ -13,23 +13,23 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from hps.core.devices import choose_device
 from hps.core.errors import HpsError
-from hps.core.files import StrPath
 from hps.core.protocols import Focus
-from hps.datasets.regions import Regions
 from hps.freeform.extractors import Extractor, make_extractor
 from hps.freeform.mgscrn.checkpoint import Checkpoint, checkpoint_file
 from hps.freeform.mgscrn.ensemble import Candidates, combined, load_members
-from hps.freeform.mgscrn.history import Plan, Recollection
+from hps.freeform.mgscrn.history import EncodedHistory, HistoryMask
 from hps.freeform.mgscrn.model import Reasoning
-from hps.freeform.mgscrn.packing import Layout
-from hps.freeform.mgscrn.vision import Objects
+from hps.freeform.mgscrn.packing import Packing
+from hps.freeform.mgscrn.vision import EncodedRegions
 from hps.freeform.mgscrn.vocabulary import Tokens, question_words, round_words
 from hps.freeform.recent import PICTURES, ROUNDS, Recent, picture_key
+from hps.freeform.regions import Regions
+from hps.util.devices import choose_device
+from hps.util.files import StrPath
 
 if TYPE_CHECKING:
-    from hps.core.scene import Picture
+    from hps.scene.scene import Picture
 
 KEPT_ROUNDS = 256
 """Encoded rounds that each member keeps: about 70 MB at the paper's size."""
@@ -58,8 +58,8 @@ class MgscrnBackend:
             )
         self.extract = extractor or make_extractor(origin.source, origin.regions, device)
         self.members[0].require(self.extract.origin, checkpoints[0])
-        self._pictures = Recent[tuple[Regions, list[Objects]]](PICTURES)
-        self._rounds = Recent[Recollection](KEPT_ROUNDS * len(self.members))
+        self._pictures = Recent[tuple[Regions, list[EncodedRegions]]](PICTURES)
+        self._rounds = Recent[EncodedHistory](KEPT_ROUNDS * len(self.members))
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -104,27 +104,27 @@ class MgscrnBackend:
             reasoned[0], labels, cut, regions
         )
 
-    def _see(self, picture: Picture) -> tuple[Regions, list[Objects]]:
+    def _see(self, picture: Picture) -> tuple[Regions, list[EncodedRegions]]:
         (regions,) = self.extract([picture])
         if isinstance(regions, HpsError):
             raise regions
         return regions, [member.model.see([regions.features]) for member in self.members]
 
     def _reason(
-        self, member: Checkpoint, seen: Objects, words: list[list[str]], utterance: str
+        self, member: Checkpoint, seen: EncodedRegions, words: list[list[str]], utterance: str
     ) -> Reasoning:
         model, rounds = member.model, [member.vocabulary.encode(each) for each in words]
-        one, dialog = Layout([1], model.device), Layout([len(rounds)], model.device)
+        one, dialog = Packing([1], model.device), Packing([len(rounds)], model.device)
 
-        def recalled(text: Tokens) -> Recollection:
-            return self._rounds.get((id(model), text), lambda: model.recollect([text], one))
+        def recalled(text: Tokens) -> EncodedHistory:
+            return self._rounds.get((id(model), text), lambda: model.encode_history([text], one))
 
         if model.config.history == "joint":
-            told = model.recollect(rounds, dialog)
+            told = model.encode_history(rounds, dialog)
         else:
-            told = Recollection.join([recalled(text) for text in rounds])
+            told = EncodedHistory.join([recalled(text) for text in rounds])
         question = member.vocabulary.encode(question_words(utterance))
-        return model.reason([question], told, Plan(one, dialog, [len(rounds)]), seen, [0])
+        return model.reason([question], told, HistoryMask(one, dialog, [len(rounds)]), seen, [0])
 
     @cached_property
     def _pool(self) -> tuple[list[str], list[Candidates]]:

@@ -9,12 +9,12 @@ from typing import Any
 import torch
 
 from hps.core.errors import DataError, HpsError
-from hps.core.files import StrPath
-from hps.core.tensors import TensorFile
-from hps.datasets.regions import Origin
 from hps.freeform.mgscrn.config import Config
 from hps.freeform.mgscrn.model import Mgscrn
 from hps.freeform.mgscrn.vocabulary import Vocabulary
+from hps.freeform.regions import Origin
+from hps.util.checkpoints import TensorFile
+from hps.util.files import StrPath
 
 FILE = TensorFile("hps-mgscrn", 1, "a file that `hps visdial train` wrote")
 NAME = "mgscrn.safetensors"

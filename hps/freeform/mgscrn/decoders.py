@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from hps.freeform.mgscrn.config import Config
 from hps.freeform.mgscrn.layers import Lstm, exact
-from hps.freeform.mgscrn.packing import Indices, Layout, Trie, on
+from hps.freeform.mgscrn.packing import Indices, Packing, Trie, on
 from hps.freeform.mgscrn.vocabulary import END, PAD, START, UNKNOWN, Tokens
 
 AT_ONCE = 4096
@@ -74,7 +74,7 @@ class Generative(nn.Module):
         following = on(device, [word for text in texts for word in (*text, END)])
         predicted = exact(self.predict(self.lstm(embed, trie, contexts.mean(1)))).log_softmax(1)
         each = predicted[on(device, trie.nodes), following]
-        return Layout(trie.lengths, device).pad(each).sum(1).view(options.shape)
+        return Packing(trie.lengths, device).pad(each).sum(1).view(options.shape)
 
     def generate(
         self, embed: nn.Embedding, context: Tensor, beams: int = 5

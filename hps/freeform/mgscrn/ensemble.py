@@ -9,10 +9,10 @@ import torch
 from torch import Tensor
 
 from hps.core.errors import HpsError
-from hps.core.files import StrPath
 from hps.freeform.mgscrn.checkpoint import Checkpoint
 from hps.freeform.mgscrn.packing import Indices, distinct
 from hps.freeform.mgscrn.vocabulary import split
+from hps.util.files import StrPath
 
 RANK_BY = ("probabilities", "ranks", "discriminative", "generative")
 """The mean of all decoders' probabilities or ranks, or the probabilities of one kind alone."""

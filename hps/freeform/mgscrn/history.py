@@ -13,34 +13,34 @@ from torch import Tensor, nn
 
 from hps.freeform.mgscrn.config import Config
 from hps.freeform.mgscrn.layers import Attentive, Stack, exact
-from hps.freeform.mgscrn.packing import Layout, on
+from hps.freeform.mgscrn.packing import Packing, on
 from hps.freeform.mgscrn.text import Text
 
 TINY = 1e-30
 
 
-class Recollection(NamedTuple):
+class EncodedHistory(NamedTuple):
     """History rounds as each layer's keys and values, which no question changes."""
 
     tokens: list[Tensor]
     sentences: list[Tensor]
-    layout: Layout
+    layout: Packing
 
     @staticmethod
-    def join(parts: Sequence[Recollection]) -> Recollection:
+    def join(parts: Sequence[EncodedHistory]) -> EncodedHistory:
         tokens, sentences, layouts = zip(*parts, strict=True)
-        return Recollection(
+        return EncodedHistory(
             [torch.cat(layer) for layer in zip(*tokens, strict=True)],
             [torch.cat(layer) for layer in zip(*sentences, strict=True)],
-            Layout(np.concatenate([each.lengths for each in layouts]), layouts[0].device),
+            Packing(np.concatenate([each.lengths for each in layouts]), layouts[0].device),
         )
 
 
-class Plan(NamedTuple):
+class HistoryMask(NamedTuple):
     """Which questions and rounds belong together. The questions of a dialog share its rounds."""
 
-    questions: Layout
-    rounds: Layout
+    questions: Packing
+    rounds: Packing
     seen: Sequence[int]
     """How many of its dialog's rounds come before each question, the caption included."""
 
@@ -54,7 +54,7 @@ class Looks(NamedTuple):
     """P^token: (question tokens, tokens of a dialog)"""
 
 
-def _membership(inner: Layout, dialogs: Layout, merged: Layout, like: Tensor) -> Tensor:
+def _membership(inner: Packing, dialogs: Packing, merged: Packing, like: Tensor) -> Tensor:
     """(dialogs, 1, tokens, sentences): 1 where a token is in a sentence."""
     place = np.arange(inner.count) - np.repeat(dialogs.starts, dialogs.lengths)
     one_hot = np.repeat(place, inner.lengths)[:, None] == np.arange(dialogs.longest)
@@ -64,13 +64,13 @@ def _membership(inner: Layout, dialogs: Layout, merged: Layout, like: Tensor) ->
 class Stream(NamedTuple):
     """How the queries and keys of one granularity are laid out, a dialog to a sequence."""
 
-    asking: Layout
-    told: Layout
+    asking: Packing
+    told: Packing
     barrier: Tensor
     """Added to the logits: minus infinity for padding and for rounds still to come."""
 
     @staticmethod
-    def of(asking: Layout, told: Layout, visible: ArrayLike, like: Tensor) -> Stream:
+    def of(asking: Packing, told: Packing, visible: ArrayLike, like: Tensor) -> Stream:
         # Padding among the queries may see the first key, so that its softmax is finite.
         limit = asking.pad(on(like.device, visible)).clamp_min(1)[:, None, :, None]
         hidden = torch.arange(told.longest, device=like.device) >= limit
@@ -89,14 +89,14 @@ class Qaar(nn.Module):
         self.by_token = Stack(config, config.layers * config.tokens)
         self.by_sentence = Stack(config, config.layers * config.sentences)
 
-    def recollect(self, rounds: Text) -> Recollection:
-        return Recollection(
+    def encode_history(self, rounds: Text) -> EncodedHistory:
+        return EncodedHistory(
             [block.memory(rounds.tokens) for block in self.by_token.blocks],
             [block.memory(rounds.sentences) for block in self.by_sentence.blocks],
             rounds.layout,
         )
 
-    def forward(self, asked: Text, told: Recollection, plan: Plan) -> tuple[Text, Looks]:
+    def forward(self, asked: Text, told: EncodedHistory, plan: HistoryMask) -> tuple[Text, Looks]:
         q_token, q_s, like = asked.tokens, asked.sentences, exact(asked.tokens[:0])
         first = np.repeat(plan.rounds.starts, plan.questions.lengths)
         ends = np.append(0, np.cumsum(told.layout.lengths))

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from hps.freeform.mgscrn.config import Config
-from hps.freeform.mgscrn.packing import Layout, Trie, on
+from hps.freeform.mgscrn.packing import Packing, Trie, on
 
 
 def masked_softmax(logits: Tensor, allowed: Tensor, dim: int = -1) -> Tensor:
@@ -66,23 +66,23 @@ class Attentive(nn.Module):
         """Of each branch in its residual sum. The weights could absorb it, so the model computes
         the same functions. Without it, six layers tend to give all questions the same C_t."""
 
-    def queries(self, rows: Tensor, layout: Layout) -> Tensor:
+    def queries(self, rows: Tensor, layout: Packing) -> Tensor:
         """(sequences, heads, longest, head size)"""
         return layout.pad(self.query(rows)).unflatten(2, (self.heads, -1)).transpose(1, 2)
 
-    def keys_and_values(self, memory: Tensor, layout: Layout) -> tuple[Tensor, ...]:
+    def keys_and_values(self, memory: Tensor, layout: Packing) -> tuple[Tensor, ...]:
         """From rows that have been through `self.memory`. Shaped as queries are."""
         both = layout.pad(memory).unflatten(2, (2, self.heads, -1))
         return tuple(half.transpose(1, 2) for half in both.unbind(2))
 
-    def absorb(self, rows: Tensor, heads: Tensor, layout: Layout) -> Tensor:
+    def absorb(self, rows: Tensor, heads: Tensor, layout: Packing) -> Tensor:
         """Eq. 1 and 2, given what each head found."""
         found = layout.pack(heads.transpose(1, 2).flatten(2))
         rows = self.norm1(rows.add(self.dropout(self.merge(found)), alpha=self.share))
         fed = self.contract(self.expand(rows).relu_())
         return self.norm2(rows.add(self.dropout(fed), alpha=self.share))
 
-    def forward(self, rows: Tensor, layout: Layout, source: Tensor, within: Layout) -> Tensor:
+    def forward(self, rows: Tensor, layout: Packing, source: Tensor, within: Packing) -> Tensor:
         """Each sequence of `rows` attends to the same sequence of `source`."""
         keys, values = self.keys_and_values(self.memory(source), within)
         queries, mask = self.queries(rows, layout), within.mask[:, None, None]
@@ -103,7 +103,7 @@ class Stack(nn.ModuleList):
         return cast("list[Attentive]", list(self))
 
     def forward(
-        self, rows: Tensor, layout: Layout, source: tuple[Tensor, Layout] | None = None
+        self, rows: Tensor, layout: Packing, source: tuple[Tensor, Packing] | None = None
     ) -> Tensor:
         for block in self:
             rows = block(rows, layout, *(source or (rows, layout)))
@@ -118,7 +118,7 @@ class SentenceCnn(nn.Module):
         self.kernel = config.kernel
         self.filters = nn.Linear(config.kernel * config.width, config.width)
 
-    def forward(self, rows: Tensor, layout: Layout) -> Tensor:
+    def forward(self, rows: Tensor, layout: Packing) -> Tensor:
         padded = F.pad(layout.pad(rows), (0, 0, (self.kernel - 1) // 2, self.kernel // 2))
         windows = torch.cat([padded[:, n : n + layout.longest] for n in range(self.kernel)], -1)
         return layout.pad(self.filters(layout.pack(windows)).relu_()).max(1).values

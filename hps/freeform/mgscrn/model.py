@@ -11,10 +11,10 @@ from torch import Tensor, nn
 
 from hps.freeform.mgscrn.config import Config
 from hps.freeform.mgscrn.decoders import Discriminative, Generative
-from hps.freeform.mgscrn.history import Looks, Plan, Qaar, Recollection
-from hps.freeform.mgscrn.packing import Indices, Layout, on
+from hps.freeform.mgscrn.history import EncodedHistory, HistoryMask, Looks, Qaar
+from hps.freeform.mgscrn.packing import Indices, Packing, on
 from hps.freeform.mgscrn.text import Mgtr
-from hps.freeform.mgscrn.vision import Objects, Vaaa
+from hps.freeform.mgscrn.vision import EncodedRegions, Vaaa
 from hps.freeform.mgscrn.vocabulary import PAD, Tokens
 
 if TYPE_CHECKING:
@@ -55,21 +55,21 @@ class Mgscrn(nn.Module):
     def device(self) -> torch.device:
         return self.embed.weight.device
 
-    def see(self, pictures: Sequence[NDArray[np.float32]]) -> Objects:
+    def see(self, pictures: Sequence[NDArray[np.float32]]) -> EncodedRegions:
         features = on(self.device, np.concatenate(pictures)).to(self.embed.weight.dtype)
-        return self.vaaa.see(features, Layout([len(each) for each in pictures], self.device))
+        return self.vaaa.see(features, Packing([len(each) for each in pictures], self.device))
 
-    def recollect(self, rounds: Sequence[Tokens], dialogs: Layout) -> Recollection:
+    def encode_history(self, rounds: Sequence[Tokens], dialogs: Packing) -> EncodedHistory:
         groups = dialogs if self.config.history == "joint" else None
         cut = [each[: self.config.round_length] for each in rounds]
-        return self.qaar.recollect(self.history(self.embed, cut, groups))
+        return self.qaar.encode_history(self.history(self.embed, cut, groups))
 
     def reason(
         self,
         questions: Sequence[Tokens],
-        told: Recollection,
-        plan: Plan,
-        seen: Objects,
+        told: EncodedHistory,
+        plan: HistoryMask,
+        seen: EncodedRegions,
         pictures: Sequence[int],
     ) -> Reasoning:
         """The part of the work that depends on the questions."""
@@ -88,14 +88,16 @@ class Mgscrn(nn.Module):
                 for each in examples
                 for question, seen in zip(each.questions, each.seen, strict=True)
             ]
-        plan = Plan(
-            Layout([len(each.questions) for each in examples], self.device),
-            Layout([max(each.seen) for each in examples], self.device),
+        plan = HistoryMask(
+            Packing([len(each.questions) for each in examples], self.device),
+            Packing([max(each.seen) for each in examples], self.device),
             [seen for each in examples for seen in each.seen],
         )
         rounds = [text for each in examples for text in each.rounds[: max(each.seen)]]
         questions = [text for each in examples for text in each.questions]
-        return self.reason(questions, self.recollect(rounds, plan.rounds), plan, objects, pictures)
+        return self.reason(
+            questions, self.encode_history(rounds, plan.rounds), plan, objects, pictures
+        )
 
     def encode_answers(self, answers: Sequence[Tokens]) -> Tensor | None:
         return self.discriminative.encode(self.embed, answers) if self.discriminative else None

@@ -1,7 +1,7 @@
 """Sequences without padding.
 
 Tokens and regions are kept as one row each, (rows, width), so that no linear layer ever works on
-padding. Only attention needs a rectangle, and a `Layout` makes one on the spot.
+padding. Only attention needs a rectangle, and a `Packing` makes one on the spot.
 """
 
 from __future__ import annotations
@@ -31,7 +31,7 @@ def distinct(texts: Sequence[Tokens]) -> tuple[list[Tokens], Indices]:
     return list(places), np.array([places[text] for text in texts], np.int64)
 
 
-class Layout:
+class Packing:
     """Which rows make up each of some sequences. None is empty."""
 
     def __init__(self, lengths: ArrayLike, device: torch.device) -> None:
@@ -66,14 +66,14 @@ class Layout:
         rows = padded.flatten(0, 1)
         return rows if self._even else rows.index_select(0, self._slots)
 
-    def merged(self, groups: Layout) -> Layout:
+    def merged(self, groups: Packing) -> Packing:
         """The same rows, with each group of consecutive sequences as one."""
-        return Layout(np.add.reduceat(self.lengths, groups.starts), self.device)
+        return Packing(np.add.reduceat(self.lengths, groups.starts), self.device)
 
-    def select(self, sequences: ArrayLike) -> tuple[Layout, Tensor]:
+    def select(self, sequences: ArrayLike) -> tuple[Packing, Tensor]:
         """The layout of these sequences, which may repeat, and the rows that they take."""
         chosen = np.asarray(sequences)
-        layout = Layout(self.lengths[chosen], self.device)
+        layout = Packing(self.lengths[chosen], self.device)
         shift = np.repeat(self.starts[chosen] - layout.starts, layout.lengths)
         return layout, on(self.device, np.arange(len(shift)) + shift)
 

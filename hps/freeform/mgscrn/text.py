@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from hps.freeform.mgscrn.config import Config
 from hps.freeform.mgscrn.layers import Lstm, SentenceCnn, Stack
-from hps.freeform.mgscrn.packing import Layout, Trie, on
+from hps.freeform.mgscrn.packing import Packing, Trie, on
 from hps.freeform.mgscrn.vocabulary import Tokens
 
 
@@ -19,7 +19,7 @@ class Text(NamedTuple):
 
     tokens: Tensor
     sentences: Tensor
-    layout: Layout
+    layout: Packing
 
 
 class Mgtr(nn.Module):
@@ -29,11 +29,11 @@ class Mgtr(nn.Module):
         self.cnn = SentenceCnn(config) if config.sentences else None
 
     def forward(
-        self, embed: nn.Embedding, sentences: Sequence[Tokens], groups: Layout | None = None
+        self, embed: nn.Embedding, sentences: Sequence[Tokens], groups: Packing | None = None
     ) -> Text:
         """Each of `groups` is read as one sequence. Without them, each sentence is read alone."""
         device = embed.weight.device
-        layout = read = Layout([len(sentence) for sentence in sentences], device)
+        layout = read = Packing([len(sentence) for sentence in sentences], device)
         if groups:
             each, read = iter(sentences), layout.merged(groups)
             sentences = [tuple(chain(*islice(each, count))) for count in groups.lengths]

@@ -11,15 +11,15 @@ from torch.nn import functional as F
 
 from hps.freeform.mgscrn.config import Config
 from hps.freeform.mgscrn.layers import Stack, exact, masked_softmax
-from hps.freeform.mgscrn.packing import Layout
+from hps.freeform.mgscrn.packing import Packing
 from hps.freeform.mgscrn.text import Text
 
 
-class Objects(NamedTuple):
+class EncodedRegions(NamedTuple):
     """V^self of some pictures."""
 
     rows: Tensor
-    layout: Layout
+    layout: Packing
 
 
 class Vaaa(nn.Module):
@@ -36,15 +36,17 @@ class Vaaa(nn.Module):
         streams = 2 if config.variant == "sentence+token" else 1
         self.fuse = nn.ModuleList(nn.Linear(2 * width, width) for _ in range(streams))
 
-    def see(self, features: Tensor, layout: Layout) -> Objects:
+    def see(self, features: Tensor, layout: Packing) -> EncodedRegions:
         """Eq. 14, which no question changes."""
         if self.config.normalise == "region":
             features = F.normalize(features, dim=1) * features.shape[1] ** 0.5
         elif self.config.normalise == "starter":
             features = layout.pack(F.normalize(layout.pad(features), dim=1))
-        return Objects(self.among_objects(self.project(features), layout), layout)
+        return EncodedRegions(self.among_objects(self.project(features), layout), layout)
 
-    def forward(self, seen: Objects, pictures: Sequence[int], asked: Text) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, seen: EncodedRegions, pictures: Sequence[int], asked: Text
+    ) -> tuple[Tensor, Tensor]:
         """C_t (questions, streams, width), and the attention (questions, objects).
 
         `pictures` says which picture each question is about. Only SgSR+TgSR has two streams.

@@ -1,0 +1,1 @@
+"""Tokens, the lexicon, spelling and the chart parser."""

@@ -1,0 +1,175 @@
+"""The meanings of the rules in places.lark."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from hps.grammar.engine.chart import Unlikely, unwrapped
+from hps.grammar.english.nouns import Attributive
+from hps.grammar.english.phrases import Phrases
+from hps.grammar.semantics.descriptions import EVERYTHING, PRONOUN, Description, Modifier
+from hps.grammar.semantics.modifiers import (
+    Among,
+    Applied,
+    Between,
+    Both,
+    Either,
+    Extreme,
+    Middle,
+    Mutual,
+    Ranked,
+    Related,
+    Vague,
+)
+from hps.grammar.semantics.terms import call, joined
+
+Meaning = Modifier | Unlikely | None
+
+
+class Places(Phrases):
+    def lying(self, *directions: str) -> tuple[str, ...]:
+        return directions
+
+    def related(self, directions: tuple[str, ...], anchor: Description) -> Meaning:
+        relation = joined("jointly", (call("lying", direction) for direction in directions))
+        if len(directions) > 1:
+            return relating(Related(relation, anchor))
+        if replace(anchor, other=False) == EVERYTHING:
+            return Extreme(directions[0])
+        return relating(Related(relation, anchor, ("relate", directions[0]), label=directions[0]))
+
+    def related_either(self, first: str, second: str, anchor: Description) -> Meaning:
+        sides = (
+            Related(call("lying", d), with_article(anchor), ("relate", d), label=d)
+            for d in (first, second)
+        )
+        return Either(tuple(sides))
+
+    def beside_it(self, direction: str) -> Meaning:
+        return self.related((direction,), PRONOUN)
+
+    def directly(self, direction: str, anchor: Description) -> Meaning:
+        anchor = with_article(anchor)
+        if not anchor.single:
+            return None
+        return anchored(Vague(Ranked(call("directly", anchor.one(), direction)), None), anchor)
+
+    def directly_beside_it(self, direction: str) -> Meaning:
+        return self.directly(direction, PRONOUN)
+
+    def extreme(self, direction: str) -> Modifier:
+        return Vague(self.toward(direction), Extreme(direction), direction)
+
+    def region(self, direction: str) -> Modifier:
+        return Vague(self.toward(direction), Applied("region", (direction,)), direction)
+
+    def side(self, direction: str) -> Modifier:
+        return self.region(direction)
+
+    def sided(self, direction: str) -> Attributive:
+        return lambda kind: kind.modified(self.region(direction))
+
+    def corner(self, first: str, second: str) -> Meaning:
+        if second == "middle":
+            return Vague(Ranked(call("toward-middle", first)), None)
+        quarter = Both((Applied("region", (first,)), Applied("region", (second,))))
+        return (
+            Vague(Ranked(call("toward-corner", first, second)), quarter)
+            if first != second
+            else None
+        )
+
+    def cornered(self, first: str, second: str) -> Attributive | None:
+        corner = self.corner(first, second)
+        return (lambda kind: kind.modified(corner)) if isinstance(corner, Modifier) else None
+
+    def middle(self) -> Modifier:
+        return Middle()
+
+    def amid(self, group: Description) -> Meaning:
+        if not group.plural:
+            return None
+        if replace(group, determiner="every", other=False) == EVERYTHING:
+            return Middle()
+        if len(group.parts) == 2 or group.number == 2:
+            return Between(group)
+        return anchored(Vague(Ranked(call("amid", group.members())), None), group)
+
+    def between(self, ends: Description) -> Meaning:
+        if not ends.plural or ends.determiner in ("no", "most", "half"):
+            return None
+        return Unlikely(Between(ends), -0.2 if ends.parts else 0)
+
+    def next_to(self, anchor: Description) -> Meaning:
+        close = Related(call("beside"), anchor := with_article(anchor))
+        if not anchor.definite or anchor.other:
+            return anchored(close, anchor)
+        return anchored(Vague(Ranked(call("near", anchor.members())), close), anchor)
+
+    def together(self) -> Modifier:
+        return Mutual(Related(call("beside"), PRONOUN), closed=True)
+
+    def among(self, group: Description) -> Meaning:
+        fits = group.plural and group.determiner in ("pronoun", "the", "that", "every", "bare")
+        return Among(group) if fits else None
+
+    # Ranking by place
+
+    def toward(self, direction: str) -> Modifier:
+        return Middle() if direction == "middle" else Ranked(call("toward", direction), direction)
+
+    def ranked_further(self, direction: str) -> Meaning:
+        return Ranked(call("toward", direction), direction, comparative=True)
+
+    def nearest_to(self, anchor: Description) -> Meaning:
+        return anchored(Ranked(call("near", anchor.members())), anchor)
+
+    def furthest_from(self, anchor: Description) -> Meaning:
+        return anchored(Ranked(call("reverse", call("near", anchor.members()))), anchor)
+
+    def camera(self) -> str:
+        return "camera"
+
+    def closest_kind(self, kind: Description, target: Description | str) -> Description:
+        nearest = self.toward("front") if isinstance(target, str) else self.nearest_to(target)
+        return kind.modified(unwrapped(nearest))
+
+    def farthest_kind(self, kind: Description, target: Description | str) -> Description:
+        furthest = self.toward("behind") if isinstance(target, str) else self.furthest_from(target)
+        return kind.modified(unwrapped(furthest))
+
+    def placed_kind(self, place: int, kind: Description, direction: str) -> Description | None:
+        ranking = self.in_place_from(place, direction)
+        return kind.modified(unwrapped(ranking)) if ranking else None
+
+    def in_place(self, place: int, ranking: Modifier) -> Meaning:
+        return replace(ranking, place=place) if isinstance(ranking, Ranked) and place > 0 else None
+
+    def in_place_from(self, place: int, direction: str) -> Meaning:
+        return self.in_place(place, self.toward(direction))
+
+    def closer_than(self, target: Description, anchor: Description) -> Meaning:
+        return relating(Related(call("surpassing", call("near", target.members())), anchor))
+
+    def farther_than(self, target: Description, anchor: Description) -> Meaning:
+        measure = call("reverse", call("near", target.members()))
+        return relating(Related(call("surpassing", measure), anchor))
+
+
+def with_article(anchor: Description) -> Description:
+    """ "Behind red cube" means behind the red cube."""
+    dropped = anchor.determiner == "bare" and not anchor.plural
+    return replace(anchor, determiner="the") if dropped else anchor
+
+
+def relating(related: Related) -> Meaning:
+    return anchored(replace(related, anchor=with_article(related.anchor)), related.anchor)
+
+
+def anchored(modifier: Modifier, anchor: Description) -> Meaning:
+    """An "and" or "or" after an anchor more likely joins something larger than the anchor."""
+    joins = anchor.parts or any(
+        isinstance(m, Both | Either) and any(m.anchors()) for m in anchor.modifiers
+    )
+    bare = anchor.determiner == "bare" and not anchor.plural
+    return Unlikely(modifier, bool(joins) + 0.5 * bare)

@@ -1,0 +1,1 @@
+"""What phrases mean, and how those meanings become networks."""

@@ -1,0 +1,1 @@
+"""VisDial's files, and the features of its pictures."""

@@ -1,0 +1,1 @@
+"""Ranking answers, and scoring the ranks."""

@@ -1,0 +1,1 @@
+"""Natural language generation: referring expressions, replies and explanations."""

@@ -1,5 +1,0 @@
-"""Seeing a CLEVR-like picture: objects, attention maps, attributes and places. Imports torch."""
-
-from hps.perception.cnn import AttributeClassifier, CnnPerception
-
-__all__ = ["AttributeClassifier", "CnnPerception"]

@@ -1,0 +1,1 @@
+"""Plumbing: files, pictures, devices, checkpoints and torchrun."""

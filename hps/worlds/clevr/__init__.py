@@ -1,0 +1,1 @@
+"""CLEVR: cubes, spheres and cylinders on a floor."""

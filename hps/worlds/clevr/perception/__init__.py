@@ -1,0 +1,1 @@
+"""Seeing a CLEVR-like picture. Imports torch."""
