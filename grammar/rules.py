@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
+from importlib import import_module
 from importlib.resources import files
 from typing import Any
 
@@ -13,7 +15,7 @@ from lark.exceptions import LarkError
 from hps.core.errors import HpsError, PluginError
 from hps.grammar.engine.chart import Rules, Unlikely
 from hps.grammar.engine.lexicon import CLASSES
-from hps.grammar.english.discourse import Discourse
+from hps.grammar.english import costs
 from hps.grammar.semantics.terms import NeedsWords, Term
 from hps.scene.world import World
 
@@ -47,8 +49,17 @@ def preferred(meaning: Callable[..., Term]) -> Callable[..., Unlikely]:
 
 def rules_of(world: World, patterns: tuple[str, ...], added: Sequence[Callable[..., Any]]) -> Rules:
     """The rules with their meanings in a world. `added` has the meaning of each pattern."""
-    meanings, own = Discourse(world), {f"added_{n}": each for n, each in enumerate(added)}
-    return Rules(load(patterns).rules, lambda name: own.get(name) or getattr(meanings, name))
+    own = {f"added_{n}": each for n, each in enumerate(added)}
+
+    def meaning(name):
+        f = next(
+            vars(m)[name]
+            for m in (import_module(f"hps.grammar.english.{x}") for x in FILES)
+            if inspect.isfunction(vars(m).get(name))
+        )
+        return partial(f, world) if "world" in inspect.signature(f).parameters else f
+
+    return Rules(load(patterns).rules, lambda name: own.get(name) or meaning(name), costs.RULES)
 
 
 def keywords_of(patterns: tuple[str, ...]) -> dict[str, str]:

@@ -27,7 +27,7 @@ class Unlikely(NamedTuple):
     """A meaning that counts against its parse, which is then chosen only for want of a better."""
 
     meaning: Any
-    cost: float = 1.0
+    cost: float
 
 
 def unwrapped(meaning: Any) -> Any:
@@ -53,11 +53,14 @@ class Rules:
     """A grammar laid out to parse with. `meanings` gives the function for a rule's name or alias.
 
     Such a function returns None for parts that do not go together, or raises `NotUnderstood` to
-    say why. A rule with priority -N costs N.
+    say why. `costs` has that of any rule that is not free, by its name.
     """
 
     def __init__(
-        self, rules: Iterable[Rule], meanings: Callable[[str], Callable[..., Any]]
+        self,
+        rules: Iterable[Rule],
+        meanings: Callable[[str], Callable[..., Any]],
+        costs: Mapping[str, float],
     ) -> None:
         self.roots: dict[str, _Node] = {}
         for rule in rules:
@@ -65,7 +68,7 @@ class Rules:
             for symbol in rule.expansion:
                 following = node.terminals if symbol.is_term else node.phrases
                 node = following.setdefault(str(symbol.name), _Node())
-            node.complete.append((-(rule.options.priority or 0), _builder(rule, meanings)))
+            node.complete.append((costs.get(str(rule.origin.name), 0), _builder(rule, meanings)))
         self.growth = {name: root.phrases.pop(name, None) for name, root in self.roots.items()}
         """What may follow a phrase to make a longer one of the same name."""
         self.first = {name: set(root.terminals) for name, root in self.roots.items()}

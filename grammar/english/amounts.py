@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from hps.core.errors import NotUnderstood
 from hps.grammar.engine.chart import unwrapped
-from hps.grammar.english.clauses import Clauses
+from hps.grammar.english import phrases
 from hps.grammar.english.phrases import inheriting
 from hps.grammar.semantics.claims import Claim, bounded, chosen_by, labels, tally
 from hps.grammar.semantics.descriptions import Bound, Description, Modifier
 from hps.grammar.semantics.modifiers import Either, Has, Mutual
 from hps.grammar.semantics.terms import CONTEXT, Term, call
+from hps.scene.world import World
 
 OPERATORS = {"plus": "add", "minus": "subtract", "times": "multiply"}
 COMPARISONS = {"more": "greater-than", "fewer": "less-than"}
@@ -29,176 +30,203 @@ Magnitude = Callable[[Amount], Term | None]
 """What is said of an amount."""
 
 
-class Amounts(Clauses):
-    # Comparing
+# Comparing
 
-    def more(self, word: str) -> str:
-        return word
 
-    parity = operator = more
+def multiple(number: int) -> int:
+    return number
 
-    def multiple(self, number: int) -> int:
-        return number
 
-    def more_of(self, more: str, first: Description, second: Description) -> Claim | None:
-        numbers = self._counts(first, second)
-        return numbers and Claim(call(COMPARISONS[more], *numbers), first.objects())
+def more_of(world: World, more: str, first: Description, second: Description) -> Claim | None:
+    numbers = counts_of(world, first, second)
+    return numbers and Claim(call(COMPARISONS[more], *numbers), first.objects())
 
-    def outnumbering(self, first: Description, second: Description) -> Claim | None:
-        return self.more_of("more", first, second)
 
-    def more_than_those(self, first: Description, more: str, second: Description) -> Claim | None:
-        return self.more_of(more, first, second) if first.plural and second.plural else None
+def outnumbering(world: World, first: Description, second: Description) -> Claim | None:
+    return more_of(world, "more", first, second)
 
-    def evenly(self, attribute: str, nominal: Description | None = None) -> Claim:
-        """Every value that occurs is the commonest."""
-        objects = domain_of(nominal)
-        return Claim(call("all-of", objects, call("commonest", objects, attribute)), objects)
 
-    def more_of_which(self, more: str, options: Description) -> Claim | None:
-        kinds = self._alternatives(options)
-        if not kinds or not (
-            options.determiner == "any"
-            or any(isinstance(m, Either) and m.offered for m in options.modifiers)
-        ):
-            return None
-        names = labels([Has(tuple(kind.given.items())) for kind in kinds]) or labels(
-            [m for kind in kinds for m in kind.modifiers[-1:]]
-        )
-        if not names or len(names) < len(kinds):
-            raise NotUnderstood('I cannot name those options in one word each. Ask with "than".')
-        choice = call(
-            CHOOSERS[more], options.objects(), tally([kind.objects() for kind in kinds], names)
-        )
-        return Claim(call("exist", options.objects()), choice=choice)
+def more_than_those(
+    world: World, first: Description, more: str, second: Description
+) -> Claim | None:
+    return more_of(world, more, first, second) if first.plural and second.plural else None
 
-    def more_of_either(
-        self, more: str, first: Description, again: str, second: Description
-    ) -> Claim | None:
-        options = self.or_series(first, second) if more == again else None
-        return self.more_of_which(more, unwrapped(options)) if options else None
 
-    def preferring(
-        self, more: str, nominal: Description, first: Modifier, second: Modifier | None
-    ) -> Claim | None:
-        """ "Are more cubes red than blue?", "Are more cubes red or blue?"."""
-        if isinstance(second, Mutual):  # than any other color
-            return None
-        if second:
-            return self.more_of(more, nominal.modified(first), nominal.modified(second))
-        if not isinstance(first, Either):
-            return None
-        choice = chosen_by(CHOOSERS[more], nominal.objects(), first.parts)
-        return Claim(call("exist", nominal.objects()), choice=choice)
+def evenly(attribute: str, nominal: Description | None = None) -> Claim:
+    """Every value that occurs is the commonest."""
+    objects = domain_of(nominal)
+    return Claim(call("all-of", objects, call("commonest", objects, attribute)), objects)
 
-    def as_many(self, times: int | None, first: Description, second: Description) -> Claim | None:
-        if not (numbers := self._counts(first, second)):
-            return None
-        other = numbers[1] if times is None else call("multiply", times, numbers[1])
-        return Claim(call("equal", numbers[0], other), first.objects())
 
-    def equal_to(self, first: Description, second: Description) -> Claim | None:
-        return self.as_many(None, first, second)
+def more_of_which(world: World, more: str, options: Description) -> Claim | None:
+    kinds = _alternatives(world, options)
+    if not kinds or not (
+        options.determiner == "any"
+        or any(isinstance(m, Either) and m.offered for m in options.modifiers)
+    ):
+        return None
+    names = labels([Has(tuple(kind.given.items())) for kind in kinds]) or labels(
+        [m for kind in kinds for m in kind.modifiers[-1:]]
+    )
+    if not names or len(names) < len(kinds):
+        raise NotUnderstood('I cannot name those options in one word each. Ask with "than".')
+    choice = call(
+        CHOOSERS[more], options.objects(), tally([kind.objects() for kind in kinds], names)
+    )
+    return Claim(call("exist", options.objects()), choice=choice)
 
-    def equally_many(self, series: Description) -> Claim | None:
-        counts = [call("count", kind.objects()) for kind in self._alternatives(series)]
-        if not counts:
-            return None
-        truth = call("equal", *counts[:2])
-        for further in counts[2:]:
-            truth = call("conjoin", truth, call("equal", counts[0], further))
-        return Claim(truth, series.objects())
 
-    def of_parity(self, parity: str, counted: Description) -> Claim | None:
-        return self.comparing(self.number_of(counted), self.parity_of(parity))
+def more_of_either(
+    world: World, more: str, first: Description, again: str, second: Description
+) -> Claim | None:
+    options = phrases.or_series(first, second) if more == again else None
+    return more_of_which(world, more, unwrapped(options)) if options else None
 
-    def comparing(self, amount: Amount, magnitude: Magnitude) -> Claim | None:
-        truth = magnitude(amount) if isinstance(amount.number, Term) else None
-        return truth and Claim(truth, amount.of.objects() if amount.of else CONTEXT)
 
-    def beyond(self, more: str, other: Amount) -> Magnitude:
-        return lambda amount: call(COMPARISONS[more], amount.number, self._beside(other, amount))
+def preferring(
+    world: World, more: str, nominal: Description, first: Modifier, second: Modifier | None
+) -> Claim | None:
+    """ "Are more cubes red than blue?", "Are more cubes red or blue?"."""
+    if isinstance(second, Mutual):  # than any other color
+        return None
+    if second:
+        return more_of(world, more, nominal.modified(first), nominal.modified(second))
+    if not isinstance(first, Either):
+        return None
+    choice = chosen_by(CHOOSERS[more], nominal.objects(), first.parts)
+    return Claim(call("exist", nominal.objects()), choice=choice)
 
-    def level(self, other: Amount) -> Magnitude:
-        return lambda amount: call("equal", amount.number, self._beside(other, amount))
 
-    def level_within(self) -> Magnitude:
-        return lambda amount: (
-            ((claim := amount.of and self.equally_many(amount.of)) and claim.truth) or None
-        )
+def as_many(
+    world: World, times: int | None, first: Description, second: Description
+) -> Claim | None:
+    if not (numbers := counts_of(world, first, second)):
+        return None
+    other = numbers[1] if times is None else call("multiply", times, numbers[1])
+    return Claim(call("equal", numbers[0], other), first.objects())
 
-    def parity_of(self, parity: str) -> Magnitude:
-        def said(amount: Amount) -> Term:
-            even = call("is-even", amount.number)
-            return even if parity == "even" else call("negate", even)
 
-        return said
+def equal_to(world: World, first: Description, second: Description) -> Claim | None:
+    return as_many(world, None, first, second)
 
-    def bounded(self, bound: Bound) -> Magnitude:
-        return lambda a: bounded(a.number, bound) if isinstance(a.number, Term) else None
 
-    # Arithmetic
+def equally_many(world: World, series: Description) -> Claim | None:
+    counts = [call("count", kind.objects()) for kind in _alternatives(world, series)]
+    if not counts:
+        return None
+    truth = call("equal", *counts[:2])
+    for further in counts[2:]:
+        truth = call("conjoin", truth, call("equal", counts[0], further))
+    return Claim(truth, series.objects())
 
-    def number_of(self, counted: Description) -> Amount:
-        return Amount(call("count", counted.objects()), counted)
 
-    def elided_term(self, counted: Description) -> Amount | None:
-        return None if counted.bound or counted.number else self.number_of(counted)
+def of_parity(parity: str, counted: Description) -> Claim | None:
+    return comparing(number_of(counted), parity_of(parity))
 
-    def numeral(self, number: int) -> Amount:
-        return Amount(number)
 
-    def reckoned(
-        self, first: Amount, operator: str, second: Amount, *rest: str | Amount
-    ) -> Amount | None:
-        if rest and (operator == "times") != (rest[0] == "times") and operator != "times":
-            return None  # whether words have the precedence of symbols is unclear
-        result = Amount(call(OPERATORS[operator], first.number, self._beside(second, first)))
-        return self.reckoned(result, *rest) if rest else result  # type: ignore[arg-type]
+def comparing(amount: Amount, magnitude: Magnitude) -> Claim | None:
+    truth = magnitude(amount) if isinstance(amount.number, Term) else None
+    return truth and Claim(truth, amount.of.objects() if amount.of else CONTEXT)
 
-    def multiplied(self, times: int, amount: Amount) -> Amount | None:
-        return Amount(call("multiply", times, amount.number)) if amount.of else None
 
-    def summed(self, first: Amount, second: Amount) -> Amount | None:
-        return self.reckoned(first, "plus", second)
+def beyond(world: World, more: str, other: Amount) -> Magnitude:
+    return lambda amount: call(COMPARISONS[more], amount.number, _beside(world, other, amount))
 
-    def apart(self, first: Amount, second: Amount) -> Amount | None:
-        return (
-            Amount(call("difference", first.number, self._beside(second, first)))
-            if isinstance(first.number, Term) and first.of and not first.of.single
-            else None
-        )
 
-    def apart_within(self, amount: Amount) -> Amount | None:
-        kinds = self._alternatives(amount.of) if amount.of else []
-        return self.apart(*map(self.number_of, kinds)) if len(kinds) == 2 else None
+def level(world: World, other: Amount) -> Magnitude:
+    return lambda amount: call("equal", amount.number, _beside(world, other, amount))
 
-    def reckoning(self, amount: Amount) -> Term | None:
-        return amount.number if isinstance(amount.number, Term) else None
 
-    def _beside(self, second: Amount, first: Amount) -> Term | int:
-        if not (first.of and second.of):
-            return second.number
-        return call("count", _counted(inheriting(second.of, first.of, self.world.noun)))
+def level_within(world: World) -> Magnitude:
+    return lambda amount: (
+        ((claim := amount.of and equally_many(world, amount.of)) and claim.truth) or None
+    )
 
-    def _counts(self, first: Description, second: Description) -> tuple[Term, Term] | None:
-        if second.bound or second.number or first.number or (second.other and not second.given):
-            return None
-        second = inheriting(second, first, self.world.noun)
-        return call("count", first.objects()), call("count", _counted(second))
 
-    def _alternatives(self, phrase: Description) -> list[Description]:
-        """The phrases that a series joins, or that "red or blue cubes" stands for."""
-        if phrase.parts:
-            models = [part for part in phrase.parts if part.head == "noun"] or [phrase.parts[0]]
-            return [inheriting(part, models[0], self.world.noun) for part in phrase.parts]
-        for either in phrase.modifiers:
-            if isinstance(either, Either):
-                rest = replace(
-                    phrase, modifiers=tuple(m for m in phrase.modifiers if m is not either)
-                )
-                return [rest.modified(option) for option in either.parts]
-        return []
+def parity_of(parity: str) -> Magnitude:
+    def said(amount: Amount) -> Term:
+        even = call("is-even", amount.number)
+        return even if parity == "even" else call("negate", even)
+
+    return said
+
+
+def within_bound(bound: Bound) -> Magnitude:
+    return lambda a: bounded(a.number, bound) if isinstance(a.number, Term) else None
+
+
+# Arithmetic
+
+
+def number_of(counted: Description) -> Amount:
+    return Amount(call("count", counted.objects()), counted)
+
+
+def elided_term(counted: Description) -> Amount | None:
+    return None if counted.bound or counted.number else number_of(counted)
+
+
+def numeral(number: int) -> Amount:
+    return Amount(number)
+
+
+def reckoned(
+    world: World, first: Amount, operator: str, second: Amount, *rest: str | Amount
+) -> Amount | None:
+    if rest and (operator == "times") != (rest[0] == "times") and operator != "times":
+        return None  # whether words have the precedence of symbols is unclear
+    result = Amount(call(OPERATORS[operator], first.number, _beside(world, second, first)))
+    return reckoned(world, result, *rest) if rest else result  # type: ignore[arg-type]
+
+
+def multiplied(times: int, amount: Amount) -> Amount | None:
+    return Amount(call("multiply", times, amount.number)) if amount.of else None
+
+
+def summed(world: World, first: Amount, second: Amount) -> Amount | None:
+    return reckoned(world, first, "plus", second)
+
+
+def apart(world: World, first: Amount, second: Amount) -> Amount | None:
+    return (
+        Amount(call("difference", first.number, _beside(world, second, first)))
+        if isinstance(first.number, Term) and first.of and not first.of.single
+        else None
+    )
+
+
+def apart_within(world: World, amount: Amount) -> Amount | None:
+    kinds = _alternatives(world, amount.of) if amount.of else []
+    return apart(world, *map(number_of, kinds)) if len(kinds) == 2 else None
+
+
+def reckoning(amount: Amount) -> Term | None:
+    return amount.number if isinstance(amount.number, Term) else None
+
+
+def _beside(world: World, second: Amount, first: Amount) -> Term | int:
+    if not (first.of and second.of):
+        return second.number
+    return call("count", _counted(inheriting(second.of, first.of, world.noun)))
+
+
+def counts_of(world: World, first: Description, second: Description) -> tuple[Term, Term] | None:
+    if second.bound or second.number or first.number or (second.other and not second.given):
+        return None
+    second = inheriting(second, first, world.noun)
+    return call("count", first.objects()), call("count", _counted(second))
+
+
+def _alternatives(world: World, phrase: Description) -> list[Description]:
+    """The phrases that a series joins, or that "red or blue cubes" stands for."""
+    if phrase.parts:
+        models = [part for part in phrase.parts if part.head == "noun"] or [phrase.parts[0]]
+        return [inheriting(part, models[0], world.noun) for part in phrase.parts]
+    for either in phrase.modifiers:
+        if isinstance(either, Either):
+            rest = replace(phrase, modifiers=tuple(m for m in phrase.modifiers if m is not either))
+            return [rest.modified(option) for option in either.parts]
+    return []
 
 
 def _counted(phrase: Description) -> Term:

@@ -7,8 +7,9 @@ from dataclasses import replace
 from typing import Any
 
 from hps.grammar.engine.chart import Unlikely, unwrapped
+from hps.grammar.english import costs
 from hps.grammar.english.nouns import Attributive
-from hps.grammar.english.places import Meaning, Places, relating
+from hps.grammar.english.places import Meaning, relating
 from hps.grammar.semantics.descriptions import GROUP, PRONOUN, Bound, Description, Modifier
 from hps.grammar.semantics.modifiers import (
     Among,
@@ -24,6 +25,7 @@ from hps.grammar.semantics.modifiers import (
     Twinned,
 )
 from hps.grammar.semantics.terms import Term, call, joined
+from hps.scene.world import World
 
 Degree = tuple[str, ...]
 """An attribute, one of its values and, for a comparative, the word itself."""
@@ -48,137 +50,165 @@ class Attributes(tuple[str, ...]):
         return Attributes([named]) if isinstance(named, str) else named
 
 
-class Comparisons(Places):
-    # Degrees
+# Degrees
 
-    def by_degree(self, degree: Degree) -> Ranked:
-        return Ranked(call("by-degree", *degree[:2]))
 
-    def ranked_by_degree(self, degree: Degree) -> Meaning:
-        return replace(self.by_degree(degree), comparative=True)
+def by_degree(degree: Degree) -> Ranked:
+    return Ranked(call("by-degree", *degree[:2]))
 
-    def among_ranked(self, ranking: Modifier, group: Description | None) -> Meaning:
-        if group is None:
-            return Unlikely(ranking, 0.02)
-        best = Description("the", modifiers=(ranking,), among=group.members())
-        return Unlikely(Among(best), 0.02) if group.plural else None
 
-    def exceeding(self, degree: Degree, anchor: Description) -> Meaning:
-        relation = call("surpassing", self.by_degree(degree).measure)
-        return relating(Related(relation, anchor, label=degree[2]))
+def ranked_by_degree(degree: Degree) -> Meaning:
+    return replace(by_degree(degree), comparative=True)
 
-    def exceeding_either(self, first: Degree, second: Degree, anchor: Description) -> Meaning:
-        options = (unwrapped(self.exceeding(degree, anchor)) for degree in (first, second))
-        return Unlikely(Either(tuple(options)), -0.1)
 
-    def like_in_degree(self, attribute: str, anchor: Description) -> Meaning:
-        return self.like((attribute,), anchor)
+def among_ranked(ranking: Modifier, group: Description | None) -> Meaning:
+    if group is None:
+        return Unlikely(ranking, costs.RANKING_AS_PREDICATE)
+    best = Description("the", modifiers=(ranking,), among=group.members())
+    return Unlikely(Among(best), costs.RANKING_AS_PREDICATE) if group.plural else None
 
-    # Likeness
 
-    def attributes(self, *parts: Attributes) -> Attributes:
-        return Attributes((name for part in parts for name in part), any(p.plural for p in parts))
+def exceeding(degree: Degree, anchor: Description) -> Meaning:
+    relation = call("surpassing", by_degree(degree).measure)
+    return relating(Related(relation, anchor, label=degree[2]))
 
-    def singular_attribute(self, attribute: str) -> Attributes:
-        return Attributes([attribute])
 
-    def plural_attribute(self, attribute: str) -> Attributes:
-        return Attributes([attribute], plural=True)
+def exceeding_either(first: Degree, second: Degree, anchor: Description) -> Meaning:
+    options = (unwrapped(exceeding(degree, anchor)) for degree in (first, second))
+    return Unlikely(Either(tuple(options)), costs.EITHER_DEGREE)
 
-    def attribute_owner(self, attribute: str, owner: Description) -> Description:
-        return owner
 
-    def one_another(self) -> Description:
-        return ONE_ANOTHER
+def like_in_degree(attribute: str, anchor: Description) -> Meaning:
+    return like((attribute,), anchor)
 
-    def like(self, attributes: tuple[str, ...], anchor: Description | None = None) -> Meaning:
-        relation = joined("jointly", (call("sharing", attribute) for attribute in attributes))
-        return _likened(relation, anchor, None if attributes[1:] else ("same", attributes[0]))
 
-    def like_either(
-        self, first: Attributes, second: Attributes, anchor: Description | None
-    ) -> Meaning:
-        if anchor is None or anchor == ONE_ANOTHER:
-            return None
-        return Either(
-            tuple(unwrapped(self.like(each, anchor)) for each in (first, second)), offered=False
-        )
+# Likeness
 
-    def like_in(self, anchor: Description, attributes: Attributes) -> Meaning:
-        return self.like(attributes, anchor)
 
-    def like_it(self, attributes: Attributes) -> Meaning:
-        return self.like(attributes, PRONOUN)
+def attributes(*parts: Attributes) -> Attributes:
+    return Attributes((name for part in parts for name in part), any(p.plural for p in parts))
 
-    def like_that(self, attributes: Attributes) -> Meaning:
-        return ThatValue(attributes)
 
-    def twinned_so(self, bound: Bound) -> Meaning:
-        return Twinned(bound)
+def singular_attribute(attribute: str) -> Attributes:
+    return Attributes([attribute])
 
-    def closest_pair(self) -> Meaning:
-        return ClosestPair()
 
-    def like_them(self, attributes: Attributes) -> Meaning:
-        return self.like(attributes, GROUP)
+def plural_attribute(attribute: str) -> Attributes:
+    return Attributes([attribute], plural=True)
 
-    def unlike(self, attributes: tuple[str, ...], anchor: Description | None = None) -> Meaning:
-        """Different in each of the attributes."""
-        each = [unwrapped(self.like((attribute,), anchor)) for attribute in attributes]
-        unlike = [replace(m, differs=True) if isinstance(m, Mutual) else Not(m) for m in each]
-        return unlike[0] if len(unlike) == 1 else Both(tuple(unlike))
 
-    def otherwise(self, attribute: str) -> Meaning:
-        return self.unlike((attribute,))
+def attribute_owner(attribute: str, owner: Description) -> Description:
+    return owner
 
-    def unlike_in(self, anchor: Description, attributes: Attributes) -> Meaning:
-        return self.unlike(attributes, anchor)
 
-    def matching_another(self) -> Meaning:
-        return Unlikely(self.identical_to(ONE_ANOTHER), 0.5)
+def one_another() -> Description:
+    return ONE_ANOTHER
 
-    def unique_in(self, attributes: Attributes | str) -> Meaning:
-        return self.unlike(
-            (attributes,) if isinstance(attributes, str) else attributes, ONE_ANOTHER
-        )
 
-    def alone_in(self, *parts: Any) -> Meaning:
-        return None if any(parts[:-1]) else Unlikely(self.unique_in(parts[-1]), -0.5)
+def like(attributes: tuple[str, ...], anchor: Description | None = None) -> Meaning:
+    relation = joined("jointly", (call("sharing", attribute) for attribute in attributes))
+    return _likened(relation, anchor, None if attributes[1:] else ("same", attributes[0]))
 
-    def only_of_its(self, attribute: str) -> Meaning:
-        return Unlikely(self.unique_in(attribute), -2)
 
-    def identical_to(self, anchor: Description | None = None) -> Meaning:
-        return (
-            _likened(IDENTICAL, anchor, None)
-            if anchor
-            else Unlikely(_likened(IDENTICAL, None, None), 0.7)
-        )
+def like_either(first: Attributes, second: Attributes, anchor: Description | None) -> Meaning:
+    if anchor is None or anchor == ONE_ANOTHER:
+        return None
+    return Either(tuple(unwrapped(like(each, anchor)) for each in (first, second)), offered=False)
 
-    def different_from(self, anchor: Description | None = None) -> Meaning:
-        if anchor is None or are_peers(anchor) or anchor.determiner == "most":
-            return self.odd()
-        return Not(unwrapped(self.identical_to(anchor)))
 
-    def wholly_unlike(self, anchor: Description | None) -> Meaning:
-        return self.unlike(tuple(self.world.schema), anchor or ONE_ANOTHER)
+def like_in(anchor: Description, attributes: Attributes) -> Meaning:
+    return like(attributes, anchor)
 
-    def twinned(self) -> Attributive:
-        return lambda kind: kind.modified(unwrapped(self.identical_to(ONE_ANOTHER)))
 
-    def likened(self, attribute: str) -> Attributive:
-        alike = unwrapped(self.like((attribute,)))
-        return lambda kind: None if kind.head == "none" else kind.modified(alike)
+def like_it(attributes: Attributes) -> Meaning:
+    return like(attributes, PRONOUN)
 
-    def uniquely(self, attribute: str) -> Attributive:
-        unique = unwrapped(self.unique_in(attribute))
-        return lambda kind: None if kind.head == "none" else kind.modified(unique)
 
-    def odd(self) -> Modifier:
-        return Odd("odd-one")
+def like_that(attributes: Attributes) -> Meaning:
+    return ThatValue(attributes)
 
-    def oddest(self) -> Attributive:
-        return lambda kind: kind.modified(self.odd())
+
+def twinned_so(bound: Bound) -> Meaning:
+    return Twinned(bound)
+
+
+def closest_pair() -> Meaning:
+    return ClosestPair()
+
+
+def like_them(attributes: Attributes) -> Meaning:
+    return like(attributes, GROUP)
+
+
+def unlike(attributes: tuple[str, ...], anchor: Description | None = None) -> Meaning:
+    """Different in each of the attributes."""
+    each = [unwrapped(like((attribute,), anchor)) for attribute in attributes]
+    unlike = [replace(m, differs=True) if isinstance(m, Mutual) else Not(m) for m in each]
+    return unlike[0] if len(unlike) == 1 else Both(tuple(unlike))
+
+
+def otherwise(attribute: str) -> Meaning:
+    return unlike((attribute,))
+
+
+def unlike_in(anchor: Description, attributes: Attributes) -> Meaning:
+    return unlike(attributes, anchor)
+
+
+def matching_another() -> Meaning:
+    return Unlikely(identical_to(ONE_ANOTHER), costs.UNSPOKEN_MATCH)
+
+
+def unique_in(attributes: Attributes | str) -> Meaning:
+    return unlike((attributes,) if isinstance(attributes, str) else attributes, ONE_ANOTHER)
+
+
+def alone_in(*parts: Any) -> Meaning:
+    return None if any(parts[:-1]) else Unlikely(unique_in(parts[-1]), costs.NO_OTHER_OF_ITS_KIND)
+
+
+def only_of_its(attribute: str) -> Meaning:
+    return Unlikely(unique_in(attribute), costs.ONLY_ONE_OF_ITS_KIND)
+
+
+def identical_to(anchor: Description | None = None) -> Meaning:
+    return (
+        _likened(IDENTICAL, anchor, None)
+        if anchor
+        else Unlikely(_likened(IDENTICAL, None, None), costs.UNSPOKEN_TWIN)
+    )
+
+
+def different_from(anchor: Description | None = None) -> Meaning:
+    if anchor is None or are_peers(anchor) or anchor.determiner == "most":
+        return odd()
+    return Not(unwrapped(identical_to(anchor)))
+
+
+def wholly_unlike(world: World, anchor: Description | None) -> Meaning:
+    return unlike(tuple(world.schema), anchor or ONE_ANOTHER)
+
+
+def twinned() -> Attributive:
+    return lambda kind: kind.modified(unwrapped(identical_to(ONE_ANOTHER)))
+
+
+def likened(attribute: str) -> Attributive:
+    alike = unwrapped(like((attribute,)))
+    return lambda kind: None if kind.head == "none" else kind.modified(alike)
+
+
+def uniquely(attribute: str) -> Attributive:
+    unique = unwrapped(unique_in(attribute))
+    return lambda kind: None if kind.head == "none" else kind.modified(unique)
+
+
+def odd() -> Modifier:
+    return Odd("odd-one")
+
+
+def oddest() -> Attributive:
+    return lambda kind: kind.modified(odd())
 
 
 def are_peers(anchor: Description) -> bool:

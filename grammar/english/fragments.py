@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 
 from hps.grammar.engine.chart import Unlikely, unwrapped
+from hps.grammar.english import clauses, comparisons, costs, phrases, places, questions
 from hps.grammar.english.clauses import Property
 from hps.grammar.english.comparisons import Attributes
 from hps.grammar.english.counting import LAST_RESULT
 from hps.grammar.english.frequencies import Meant
-from hps.grammar.english.questions import Questions
 from hps.grammar.semantics.claims import Existence, Predication
 from hps.grammar.semantics.descriptions import (
     GROUP,
@@ -22,124 +22,147 @@ from hps.grammar.semantics.descriptions import (
 )
 from hps.grammar.semantics.modifiers import Among, Either, Has, Made, Not, Related
 from hps.grammar.semantics.terms import CONTEXT, MEMORY, Term, call
+from hps.scene.world import World
 
 CANDIDATES = call("get-candidates", CONTEXT, MEMORY)
 
 
-class Fragments(Questions):
-    def other_attribute(self, named: Attributes | str) -> Meant:
-        attributes = Attributes.of(named)
-        if attributes[1:] or attributes.plural:
-            return self.query(Property(attributes, GROUP if attributes.plural else PRONOUN))
-        return call("swap-attribute", MEMORY, attributes[0])
+def other_attribute(world: World, named: Attributes | str) -> Meant:
+    attributes = Attributes.of(named)
+    if attributes[1:] or attributes.plural:
+        return questions.query(world, Property(attributes, GROUP if attributes.plural else PRONOUN))
+    return call("swap-attribute", MEMORY, attributes[0])
 
-    def other_direction(self, direction: str) -> Term:
-        return call("swap-direction", MEMORY, direction)
 
-    def nearness(self) -> str:
-        return "front"
+def other_direction(direction: str) -> Term:
+    return call("swap-direction", MEMORY, direction)
 
-    def farness(self) -> str:
-        return "behind"
 
-    def other_distance(self, direction: str) -> Term:
-        """From the object that the last question measured from or, if none, from the camera."""
-        end = self.other_object(THE_ONE.modified(self.toward(direction)))
-        return call("swap-distance", MEMORY, end.inputs[1], int(direction == "behind"))
+def nearness(world: World) -> str:
+    return "front"
 
-    def other_place(self, direction: str, anchor: Description) -> Term | None:
-        if anchor == PRONOUN:
-            return self.other_direction(direction)
-        return call("swap-place", MEMORY, anchor.one(), direction) if anchor.single else None
 
-    def other_object(self, thing: Description) -> Term:
-        found = thing.within(Scope(wanted=1)) if thing.single else thing.members()
-        if thing.determiner != "pronoun":
-            found = _from_candidates(found)
-        return call("swap-object" if thing.single else "swap-group", MEMORY, found)
+def farness() -> str:
+    return "behind"
 
-    def other_thing(self, thing: Description) -> Meant:
-        """A noun phrase on its own: new values for the last question, or a new object."""
-        match thing:
-            case Description("bare", (), (Either(options),), head="none"):  # big or small?
-                attributes = {attribute for each in options for attribute, _ in each.features()}
-                return self.other_attribute(*attributes) if len(attributes) == 1 else None
-            case Description("any", parts=(_, *_)) if not any(
-                p.definite or p.plural for p in thing.parts
-            ):
-                attributes = {attribute for part in thing.parts for attribute in part.given}
-                return self.other_attribute(*attributes) if len(attributes) == 1 else None
-            case Description("bare" | "a" | "the", (_, *_), (), other=False, number=0) if (
-                thing.among == CONTEXT and not thing.single
-            ):
-                return Unlikely(_other_kind(thing), -0.5)
-            case Description("bare", (_, *_), (Related() as place,), False, False, head="one"):
-                subject = replace(thing, determiner="the", modifiers=())
-                return Predication(subject, place).asked()  # red one left of green one?
-            case Description("bare", plural=False) if thing.other or (
-                thing.head != "noun" and thing.modifiers
-            ):
-                return self.other_object(replace(thing, determiner="the"))
-        if thing.definite or (thing.determiner == "every" and not thing.features):
-            return self.other_object(thing)
-        sought = thing.determiner in ("a", "any", "bare") and (thing.modifiers or thing.other)
-        return Unlikely(Existence(thing).asked(), 0.5) if sought else None
 
-    def other_than(self, thing: Description) -> Meant:
-        return self.other_object(THE_ONE.modified(Not(Among(replace(thing, determiner="bare")))))
+def other_distance(direction: str) -> Term:
+    """From the object that the last question measured from or, if none, from the camera."""
+    end = other_object(THE_ONE.modified(places.toward(direction)))
+    return call("swap-distance", MEMORY, end.inputs[1], int(direction == "behind"))
 
-    def latter(self, denied: Description, meant: Description) -> Meant:
-        return self.former(meant, denied)
 
-    def former(self, meant: Description, denied: Description) -> Meant:
-        """ "The cube, not the ball" names two things. "The cube not red" names one."""
-        parallel = meant.definite == denied.definite and meant.head == denied.head
-        found = (parallel or denied.definite) and meant.determiner != "pronoun"
-        chosen = self.other_thing(meant) if found and not meant.modifiers else None
-        return chosen and Unlikely(unwrapped(chosen), 1)
+def other_place(direction: str, anchor: Description) -> Term | None:
+    if anchor == PRONOUN:
+        return other_direction(direction)
+    return call("swap-place", MEMORY, anchor.one(), direction) if anchor.single else None
 
-    def identifying(self, thing: Description) -> Meant:
-        if not (thing.single and thing.head == "one") or thing.only or thing.determiner != "the":
-            return None
-        found = _from_candidates(thing.within(Scope(wanted=1)))
-        return Unlikely(call("swap-referent", MEMORY, found), 0.9)
 
-    def offered(self, place: int) -> Term:
-        return call("swap-object", MEMORY, call("get-offered", MEMORY, place))
+def other_object(thing: Description) -> Term:
+    found = thing.within(Scope(wanted=1)) if thing.single else thing.members()
+    if thing.determiner != "pronoun":
+        found = _from_candidates(found)
+    return call("swap-object" if thing.single else "swap-group", MEMORY, found)
 
-    def which_was_it(self) -> Term:
-        return call("identify", LAST_RESULT, call("get-focus", CONTEXT, MEMORY, ""))
 
-    def still_same(self, attributes: Attributes, standard: Description | None) -> Term:
-        subject = PRONOUN if standard else GROUP
-        return Predication(subject, unwrapped(self.like(attributes, standard))).asked()
+def other_thing(world: World, thing: Description) -> Meant:
+    """A noun phrase on its own: new values for the last question, or a new object."""
+    match thing:
+        case Description("bare", (), (Either(options),), head="none"):  # big or small?
+            attributes = {attribute for each in options for attribute, _ in each.features()}
+            return other_attribute(world, *attributes) if len(attributes) == 1 else None
+        case Description("any", parts=(_, *_)) if not any(
+            p.definite or p.plural for p in thing.parts
+        ):
+            attributes = {attribute for part in thing.parts for attribute in part.given}
+            return other_attribute(world, *attributes) if len(attributes) == 1 else None
+        case Description("bare" | "a" | "the", (_, *_), (), other=False, number=0) if (
+            thing.among == CONTEXT and not thing.single
+        ):
+            return Unlikely(_other_kind(thing), costs.NEW_KIND)
+        case Description("bare", (_, *_), (Related() as place,), False, False, head="one"):
+            subject = replace(thing, determiner="the", modifiers=())
+            return Predication(subject, place).asked()  # red one left of green one?
+        case Description("bare", plural=False) if thing.other or (
+            thing.head != "noun" and thing.modifiers
+        ):
+            return other_object(replace(thing, determiner="the"))
+    if thing.definite or (thing.determiner == "every" and not thing.features):
+        return other_object(thing)
+    sought = thing.determiner in ("a", "any", "bare") and (thing.modifiers or thing.other)
+    return Unlikely(Existence(thing).asked(), costs.BARE_EXISTENCE) if sought else None
 
-    def terse_polar(
-        self, subject: Description, floating: str | None, complement: Modifier
-    ) -> Meant:
-        if subject.determiner == "bare" and subject.head == "none":
-            return None
-        if subject == PRONOUN and isinstance(complement, Among) and complement.group.modifiers:
-            return None
-        clause = self.predicating(subject, floating, complement)
-        attaches = complement.order > 2 or isinstance(complement, Made)
-        names = subject.determiner == "the" and attaches  # the cube furthest left
-        return Unlikely(unwrapped(clause).asked(), 0.5 if names else -0.2) if clause else None
 
-    def of_it_unspoken(self, quality: Modifier, other: Modifier | None) -> Term:
-        return Predication(PRONOUN, Either((quality, other)) if other else quality).asked()
+def other_than(thing: Description) -> Meant:
+    return other_object(THE_ONE.modified(Not(Among(replace(thing, determiner="bare")))))
 
-    def other_subject(self, thing: Description) -> Meant:
-        """ "Is the shiny ball?" hardly asks whether "the shiny" is a ball."""
-        return Unlikely(
-            call("swap-subject", MEMORY, thing.members()), -1.3 * (thing.head != "none")
+
+def latter(world: World, denied: Description, meant: Description) -> Meant:
+    return former(world, meant, denied)
+
+
+def former(world: World, meant: Description, denied: Description) -> Meant:
+    """ "The cube, not the ball" names two things. "The cube not red" names one."""
+    parallel = meant.definite == denied.definite and meant.head == denied.head
+    found = (parallel or denied.definite) and meant.determiner != "pronoun"
+    chosen = other_thing(world, meant) if found and not meant.modifiers else None
+    return chosen and Unlikely(unwrapped(chosen), costs.CONTRAST)
+
+
+def identifying(thing: Description) -> Meant:
+    if not (thing.single and thing.head == "one") or thing.only or thing.determiner != "the":
+        return None
+    found = _from_candidates(thing.within(Scope(wanted=1)))
+    return Unlikely(call("swap-referent", MEMORY, found), costs.IDENTIFICATION)
+
+
+def offered(place: int) -> Term:
+    return call("swap-object", MEMORY, call("get-offered", MEMORY, place))
+
+
+def which_was_it() -> Term:
+    return call("identify", LAST_RESULT, call("get-focus", CONTEXT, MEMORY, ""))
+
+
+def still_same(attributes: Attributes, standard: Description | None) -> Term:
+    subject = PRONOUN if standard else GROUP
+    return Predication(subject, unwrapped(comparisons.like(attributes, standard))).asked()
+
+
+def terse_polar(subject: Description, floating: str | None, complement: Modifier) -> Meant:
+    if subject.determiner == "bare" and subject.head == "none":
+        return None
+    if subject == PRONOUN and isinstance(complement, Among) and complement.group.modifiers:
+        return None
+    clause = clauses.predicating(subject, floating, complement)
+    attaches = complement.order > 2 or isinstance(complement, Made)
+    names = subject.determiner == "the" and attaches  # the cube furthest left
+    return (
+        Unlikely(
+            unwrapped(clause).asked(), costs.VERBLESS_NAME if names else costs.VERBLESS_QUESTION
         )
+        if clause
+        else None
+    )
 
-    def both_so(self, feature: Feature | None) -> Term | None:
-        return Predication(self.both_of_them(), Has((feature,))).asked() if feature else None
 
-    def terse_of_it(self, comparison: Modifier) -> Meant:
-        return Predication(PRONOUN, comparison).asked() if any(comparison.anchors()) else None
+def of_it_unspoken(quality: Modifier, other: Modifier | None) -> Term:
+    return Predication(PRONOUN, Either((quality, other)) if other else quality).asked()
+
+
+def other_subject(thing: Description) -> Meant:
+    """ "Is the shiny ball?" hardly asks whether "the shiny" is a ball."""
+    return Unlikely(
+        call("swap-subject", MEMORY, thing.members()), costs.NEW_SUBJECT * (thing.head != "none")
+    )
+
+
+def both_so(feature: Feature | None) -> Term | None:
+    return Predication(phrases.both_of_them(), Has((feature,))).asked() if feature else None
+
+
+def terse_of_it(comparison: Modifier) -> Meant:
+    return Predication(PRONOUN, comparison).asked() if any(comparison.anchors()) else None
 
 
 def _other_kind(kind: Description) -> Term:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from hps.grammar.engine.chart import Unlikely, unwrapped
+from hps.grammar.english import costs
 from hps.grammar.semantics.descriptions import (
     Description,
     Feature,
@@ -13,143 +14,168 @@ from hps.grammar.semantics.descriptions import (
 )
 from hps.grammar.semantics.modifiers import Among, Applied, Both, Either, Has, Middle, Not, Ranked
 from hps.grammar.semantics.terms import call, spelt_out
-from hps.scene.world import World
 
 Attributive = Callable[[Description], Description | None]
 
 
-class Nouns:
-    def __init__(self, world: World) -> None:
-        self.world = world
+def noun(feature: Feature | None) -> Description:
+    return Description(features=(feature,) if feature else ())
 
-    def noun(self, feature: Feature | None) -> Description:
-        return Description(features=(feature,) if feature else ())
 
-    def nouns(self, feature: Feature | None) -> Description:
-        return Description(features=(feature,) if feature else (), plural=True)
+def nouns(feature: Feature | None) -> Description:
+    return Description(features=(feature,) if feature else (), plural=True)
 
-    def non_noun(self, feature: Feature | None) -> Modifier | None:
-        return Not(Has((feature,))) if feature else None
 
-    def non_nouns(self, feature: Feature | None) -> Unlikely | None:
-        denied = self.non_noun(feature)
-        return Unlikely(Description(modifiers=(denied,), plural=True)) if denied else None
+def non_noun(feature: Feature | None) -> Modifier | None:
+    return Not(Has((feature,))) if feature else None
 
-    def one_non_noun(self, feature: Feature | None) -> Unlikely | None:
-        several = unwrapped(self.non_nouns(feature))
-        return Unlikely(replace(several, plural=False), 0.95) if several else None
 
-    def strange_noun(self, word: str) -> Description:
-        return Description(modifiers=(Applied("unheard-of", (word,)),))
+def non_nouns(feature: Feature | None) -> Unlikely | None:
+    denied = non_noun(feature)
+    return (
+        Unlikely(Description(modifiers=(denied,), plural=True), costs.NON_NOUNS) if denied else None
+    )
 
-    def strange_nouns(self, word: str) -> Description:
-        return replace(self.strange_noun(word), plural=True)
 
-    def one(self) -> Description:
-        return Description(head="one")
+def one_non_noun(feature: Feature | None) -> Unlikely | None:
+    several = unwrapped(non_nouns(feature))
+    return Unlikely(replace(several, plural=False), costs.NON_NOUN) if several else None
 
-    def ones(self) -> Description:
-        return Description(head="one", plural=True)
 
-    def headless(self, attributive: Attributive) -> Description | None:
-        return attributive(Description(head="none"))
+def strange_noun(word: str) -> Description:
+    return Description(modifiers=(Applied("unheard-of", (word,)),))
 
-    def qualified(self, attributive: Attributive, kind: Description) -> Description | None:
-        return attributive(kind)
 
-    def admired(self, kind: Description) -> Description | None:
-        """Praise is no test of an object that other words describe."""
-        return kind if kind.features and kind.head != "none" else None
+def strange_nouns(word: str) -> Description:
+    return replace(strange_noun(word), plural=True)
 
-    def modified(self, kind: Description, *modifiers: Modifier) -> Description | Unlikely | None:
-        cost = 0.0
-        for modifier in modifiers:
-            if isinstance(modifier, Plural):
-                if not kind.plural:
-                    return None
-                modifier = modifier.modifier
-            if isinstance(modifier, Partitive):
-                # "The shape of the cubes" is hardly one of them.
-                cost += 3 * (kind.head == "noun" and not (kind.modifiers or kind.features))
-                members = modifier.group.members()
-                amid = (
-                    Ranked(call("amid", members)) if type(m) is Middle else m
-                    for m in kind.modifiers
-                )
-                kind = replace(kind, among=members, modifiers=tuple(amid))
-                continue
-            cost += 0.5 * isinstance(modifier, Both | Either)
-            cost += 2 * (isinstance(modifier, Except) and not kind.plural and bool(kind.features))
-            told = modifier.denied if isinstance(modifier, Not) else modifier
-            cost += 2 * any(attribute in dict(kind.features) for attribute, _ in told.features())
-            kind = kind.modified(modifier)
-        return Unlikely(kind, cost)
 
-    def adjective(self, modifier: Modifier) -> Attributive:
-        def qualify(kind: Description) -> Description | None:
-            if not isinstance(modifier, Has):
-                return replace(kind, modifiers=(modifier, *kind.modifiers))
-            if clash(modifier.values, kind.features):
+def one() -> Description:
+    return Description(head="one")
+
+
+def ones() -> Description:
+    return Description(head="one", plural=True)
+
+
+def headless(attributive: Attributive) -> Description | None:
+    return attributive(Description(head="none"))
+
+
+def qualified(attributive: Attributive, kind: Description) -> Description | None:
+    return attributive(kind)
+
+
+def admired(kind: Description) -> Description | None:
+    """Praise is no test of an object that other words describe."""
+    return kind if kind.features and kind.head != "none" else None
+
+
+def modified(kind: Description, *modifiers: Modifier) -> Description | Unlikely | None:
+    cost = 0.0
+    for modifier in modifiers:
+        if isinstance(modifier, Plural):
+            if not kind.plural:
                 return None
-            return replace(kind, features=tuple(dict.fromkeys(modifier.values + kind.features)))
-
-        return qualify
-
-    def noun_as_adjective(self, feature: Feature | None) -> Unlikely | None:
-        if feature is None:
-            return None
-        qualify = self.adjective(Has((feature,)))
-        return Unlikely(
-            lambda kind: None if kind.features or kind.head == "none" else qualify(kind), 0.1
+            modifier = modifier.modifier
+        if isinstance(modifier, Partitive):
+            # "The shape of the cubes" is hardly one of them.
+            cost += costs.PART_OF_A_BARE_NOUN * (
+                kind.head == "noun" and not (kind.modifiers or kind.features)
+            )
+            members = modifier.group.members()
+            amid = (
+                Ranked(call("amid", members)) if type(m) is Middle else m for m in kind.modifiers
+            )
+            kind = replace(kind, among=members, modifiers=tuple(amid))
+            continue
+        cost += costs.JOINED_MODIFIER * isinstance(modifier, Both | Either)
+        cost += costs.EXCEPTION_TO_ONE * (
+            isinstance(modifier, Except) and not kind.plural and bool(kind.features)
         )
-
-    def other(self) -> Attributive:
-        return lambda kind: None if kind.other else replace(kind, other=True)
-
-    def next_one(self, place: int) -> Unlikely | None:
-        """With no order named, "the third ball" is the one that has not had its turn."""
-        other = self.other()
-        counted = Unlikely(lambda kind: other(kind) if kind.head == "noun" else None, 2)
-        return counted if place > 1 else None
-
-    def only(self) -> Attributive:
-        return lambda kind: (
-            None if kind.head == "none" and not kind.features else replace(kind, only=True)
+        told = modifier.denied if isinstance(modifier, Not) else modifier
+        cost += costs.REPEATED_ATTRIBUTE * any(
+            attribute in dict(kind.features) for attribute, _ in told.features()
         )
+        kind = kind.modified(modifier)
+    return Unlikely(kind, cost)
 
-    def counted(self, number: int) -> Attributive | None:
-        if number < 2:
+
+def adjective(modifier: Modifier) -> Attributive:
+    def qualify(kind: Description) -> Description | None:
+        if not isinstance(modifier, Has):
+            return replace(kind, modifiers=(modifier, *kind.modifiers))
+        if clash(modifier.values, kind.features):
             return None
-        return lambda kind: None if kind.number else replace(kind, number=number, plural=True)
+        return replace(kind, features=tuple(dict.fromkeys(modifier.values + kind.features)))
 
-    def ranked_first(self, ranking: Modifier) -> Attributive:
-        if isinstance(ranking, Ranked):
-            ranking = replace(ranking, comparative=False)
-        return lambda kind: kind.modified(ranking)
+    return qualify
 
-    def valued(self, feature: Feature | None, attribute: str | None = None) -> Has | None:
-        fits = feature and (attribute in (None, feature[0]) or spelt_out(str(attribute)) == "color")
-        return Has((feature,)) if feature and fits else None
 
-    def values(self, *features: Feature) -> list[Feature]:
-        return list(features)
+def noun_as_adjective(feature: Feature | None) -> Unlikely | None:
+    if feature is None:
+        return None
+    qualify = adjective(Has((feature,)))
+    return Unlikely(
+        lambda kind: None if kind.features or kind.head == "none" else qualify(kind),
+        costs.NOUN_AS_ADJECTIVE,
+    )
 
-    def either_value(self, first: Has, second: Has) -> Either:
-        return Either((first, second))
 
-    def and_value(self, first: Has, second: Has) -> Modifier:
-        """Nothing is "red and blue", so "red and blue things" are of either color."""
-        clashing = clash(first.values, second.values)
-        return (
-            Either((first, second), offered=False)
-            if clashing
-            else Has(first.values + second.values)
-        )
+def other() -> Attributive:
+    return lambda kind: None if kind.other else replace(kind, other=True)
 
-    def more_values(self, first: Has, rest: Modifier) -> Either | None:
-        if not isinstance(rest, Either) or not clash(first.values, rest.parts[0].features()):
-            return None
-        return replace(rest, parts=(first, *rest.parts))
+
+def next_one(place: int) -> Unlikely | None:
+    """With no order named, "the third ball" is the one that has not had its turn."""
+    unmentioned = other()
+    counted = Unlikely(
+        lambda kind: unmentioned(kind) if kind.head == "noun" else None, costs.NEXT_IN_TURN
+    )
+    return counted if place > 1 else None
+
+
+def only() -> Attributive:
+    return lambda kind: (
+        None if kind.head == "none" and not kind.features else replace(kind, only=True)
+    )
+
+
+def counted(number: int) -> Attributive | None:
+    if number < 2:
+        return None
+    return lambda kind: None if kind.number else replace(kind, number=number, plural=True)
+
+
+def ranked_first(ranking: Modifier) -> Attributive:
+    if isinstance(ranking, Ranked):
+        ranking = replace(ranking, comparative=False)
+    return lambda kind: kind.modified(ranking)
+
+
+def valued(feature: Feature | None, attribute: str | None = None) -> Has | None:
+    fits = feature and (attribute in (None, feature[0]) or spelt_out(str(attribute)) == "color")
+    return Has((feature,)) if feature and fits else None
+
+
+def values(*features: Feature) -> list[Feature]:
+    return list(features)
+
+
+def either_value(first: Has, second: Has) -> Either:
+    return Either((first, second))
+
+
+def and_value(first: Has, second: Has) -> Modifier:
+    """Nothing is "red and blue", so "red and blue things" are of either color."""
+    clashing = clash(first.values, second.values)
+    return Either((first, second), offered=False) if clashing else Has(first.values + second.values)
+
+
+def more_values(first: Has, rest: Modifier) -> Either | None:
+    if not isinstance(rest, Either) or not clash(first.values, rest.parts[0].features()):
+        return None
+    return replace(rest, parts=(first, *rest.parts))
 
 
 class Partitive(Among):

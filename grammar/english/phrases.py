@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import cast
 
 from hps.grammar.engine.chart import Unlikely, unwrapped
-from hps.grammar.english.nouns import Nouns
+from hps.grammar.english import costs, nouns
 from hps.grammar.semantics.descriptions import (
     GROUP,
     PRONOUN,
@@ -21,176 +21,204 @@ from hps.grammar.semantics.terms import CONTEXT, IT, MEMORY, call, joined
 QUANTIFIERS = {"all": "every", "either": "any", "neither": "no", "none": "no"}
 
 
-class Phrases(Nouns):
-    # Series
+# Series
 
-    def and_series(self, first: Description, second: Description) -> Description | Unlikely | None:
-        definite = first.definite or first.determiner == "every"
-        return _series("the" if definite else "bare", first, second)
 
-    def or_series(self, first: Description, second: Description) -> Description | Unlikely | None:
-        alike = replace(second, determiner=first.determiner, modifiers=()) == first
-        if alike and not first.plural:  # a sphere or ball on the left
-            return replace(second, determiner=first.determiner)
-        return _series("any", first, second)
+def and_series(first: Description, second: Description) -> Description | Unlikely | None:
+    definite = first.definite or first.determiner == "every"
+    return _series("the" if definite else "bare", first, second)
 
-    def longer_series(self, first: Description, rest: Description) -> Description | Unlikely | None:
-        if first.head == "noun" and all(p.head == "none" and not p.definite for p in rest.parts):
-            return None  # cubes, red or blue
-        return _series(rest.determiner, first, *rest.parts)
 
-    # Determiners
+def or_series(first: Description, second: Description) -> Description | Unlikely | None:
+    alike = replace(second, determiner=first.determiner, modifiers=()) == first
+    if alike and not first.plural:  # a sphere or ball on the left
+        return replace(second, determiner=first.determiner)
+    return _series("any", first, second)
 
-    def bare(self, nominal: Description) -> Description | None:
-        if nominal.number and nominal.other:  # other two cubes
-            return self.the(nominal)
-        return None if nominal.number or nominal.only else nominal
 
-    def the(self, nominal: Description) -> Description:
-        return replace(nominal, determiner="the")
+def longer_series(first: Description, rest: Description) -> Description | Unlikely | None:
+    if first.head == "noun" and all(p.head == "none" and not p.definite for p in rest.parts):
+        return None  # cubes, red or blue
+    return _series(rest.determiner, first, *rest.parts)
 
-    def the_one(self, kind: Description, *modifiers: Modifier) -> Unlikely | None:
-        sole = (
-            kind.head == "noun"
-            and not kind.plural
-            and self.modified(replace(kind, only=True), *modifiers)
-        )
-        return Unlikely(self.the(unwrapped(sole)), 0.5) if sole else None
 
-    def whichever(self, kind: Description | None, predicate: Modifier) -> Description:
-        return self.the((kind or Description(head="one")).modified(predicate))
+# Determiners
 
-    def whichever_of(self, group: Description, predicate: Modifier) -> Description | None:
-        return (
-            self.whichever(Description(among=group.members()), predicate) if group.plural else None
-        )
 
-    def that(self, nominal: Description) -> Description | Unlikely:
-        """In "is that rubber", it is a pronoun."""
-        if nominal == self.one():
-            return PRONOUN
-        return Unlikely(replace(nominal, determiner="that"), 2.5 * (nominal.head == "none"))
+def bare(nominal: Description) -> Description | None:
+    if nominal.number and nominal.other:  # other two cubes
+        return the(nominal)
+    return None if nominal.number or nominal.only else nominal
 
-    def those(self, nominal: Description) -> Description:
-        return replace(nominal, determiner="that", plural=True)
 
-    def a(self, nominal: Description) -> Description | None:
-        return None if nominal.number else replace(nominal, determiner="a", plural=False)
+def the(nominal: Description) -> Description:
+    return replace(nominal, determiner="the")
 
-    def no(self, nominal: Description) -> Description | None:
-        return self.quantified("no", nominal)
 
-    def several(self, nominal: Description) -> Description | None:
-        return self.quantified("several", nominal)
+def the_one(kind: Description, *modifiers: Modifier) -> Unlikely | None:
+    sole = (
+        kind.head == "noun"
+        and not kind.plural
+        and nouns.modified(replace(kind, only=True), *modifiers)
+    )
+    return Unlikely(the(unwrapped(sole)), costs.THE_ONE_KIND) if sole else None
 
-    def numbered(self, bound: Bound, nominal: Description) -> Description | None:
-        if nominal.number:
-            return None
-        return replace(nominal, determiner="number", bound=bound, plural=bound.most != 1)
 
-    def so_many_more(self, number: int, kind: Description) -> Description | None:
-        return self.numbered(self.about(number), replace(kind, other=True))
+def whichever(kind: Description | None, predicate: Modifier) -> Description:
+    return the((kind or Description(head="one")).modified(predicate))
 
-    def quantifier(self, word: str) -> str:
-        return word
 
-    def quantified(self, word: str, nominal: Description) -> Description | None:
-        if nominal.number and word == "any":  # any two cubes
-            return self.numbered(self.about(nominal.number), replace(nominal, number=0))
-        if (nominal.number and word != "all") or (nominal.plural and word == "either"):
-            return None
-        if nominal.number:
-            return self.the(nominal)
-        determiner = cast(Determiner, QUANTIFIERS.get(word, word))
-        if word in ("either", "neither") and nominal == Description(head="one"):
-            return unwrapped(self.partitive(word, self.both_of_them()))
-        return replace(nominal, determiner=determiner, plural=nominal.plural or word == "all")
+def whichever_of(group: Description, predicate: Modifier) -> Description | None:
+    return whichever(Description(among=group.members()), predicate) if group.plural else None
 
-    def lone_quantifier(self, word: str) -> Description | Unlikely | None:
-        if word in ("any", "none"):
-            return self.quantified(word, Description(plural=True, head="none"))
-        return self.partitive(word, GROUP)
 
-    def partitive(self, word: str, whole: Description) -> Description | Unlikely | None:
-        if (
-            word == "all"
-            and whole.determiner == "the"
-            and whole.head == "noun"
-            and not whole.plural
-        ):
-            return Unlikely(self.partitive(word, replace(whole, plural=True)))  # all the cube
-        if not whole.plural:
-            return None
-        if whole == GROUP and word in ("either", "neither"):
-            whole = self.both_of_them()
-        determiner = cast(Determiner, QUANTIFIERS.get(word, word))
-        if whole.other and not whole.number:
-            return replace(whole, determiner="the" if determiner == "every" else determiner)
-        return Description(determiner, plural=True, among=whole.members())
-
-    def some_of(self, bound: Bound, whole: Description) -> Description | None:
-        if not whole.plural:
-            return None
-        if bound == Bound(1, 1, loose=True):
-            return Description("any", among=whole.members())
-        return Description("number", plural=True, bound=bound, among=whole.members())
-
-    def both_of(self, whole: Description) -> Description | None:
-        if whole.determiner == "pronoun":
-            return self.both_of_them() if whole == GROUP else None
-        adjective = whole.head == "none" and not whole.definite  # "both big" is a clause
-        if adjective or whole.number not in (0, 2) or (whole.definite and not whole.plural):
-            return None
-        return replace(whole, determiner="the", plural=True, number=2)
-
-    def all_of_them(self, number: int, whole: Description) -> Unlikely | None:
-        group = Description("the", plural=True, head="none", number=number)
-        return Unlikely(group, 0.1) if whole == GROUP and number > 1 else None
-
-    # Pronouns
-
-    def it(self) -> Description:
+def that(nominal: Description) -> Description | Unlikely:
+    """In "is that rubber", it is a pronoun."""
+    if nominal == nouns.one():
         return PRONOUN
+    return Unlikely(
+        replace(nominal, determiner="that"), costs.THAT_WITHOUT_NOUN * (nominal.head == "none")
+    )
 
-    def them(self) -> Description:
-        return GROUP
 
-    def both_of_them(self) -> Description:
-        return Description("pronoun", plural=True, head="none", number=2)
+def those(nominal: Description) -> Description:
+    return replace(nominal, determiner="that", plural=True)
 
-    def in_turn(self, place: int) -> Unlikely | None:
-        offered = Description("pronoun", among=call("get-offered", MEMORY, place))
-        return Unlikely(offered, 1.5) if place != 1 else None
 
-    def first_topic(self) -> Description:
-        topic = call("find-in-context", call("get-first-topic", MEMORY), CONTEXT)
-        return Description("pronoun", among=topic)
+def a(nominal: Description) -> Description | None:
+    return None if nominal.number else replace(nominal, determiner="a", plural=False)
 
-    # Numbers
 
-    def number(self, number: int = 1) -> int:
-        return number
+def no(nominal: Description) -> Description | None:
+    return quantified("no", nominal)
 
-    def about(self, number: int) -> Bound:
-        return Bound(number, number, loose=True)
 
-    def exactly(self, number: int) -> Bound:
-        return Bound(number, number)
+def several(nominal: Description) -> Description | None:
+    return quantified("several", nominal)
 
-    def at_least(self, number: int) -> Bound:
-        return Bound(number, UNBOUNDED)
 
-    def at_most(self, number: int) -> Bound:
-        return Bound(0, number)
+def numbered(bound: Bound, nominal: Description) -> Description | None:
+    if nominal.number:
+        return None
+    return replace(nominal, determiner="number", bound=bound, plural=bound.most != 1)
 
-    def more_than(self, number: int) -> Bound:
-        return Bound(number + 1, UNBOUNDED)
 
-    def fewer_than(self, number: int) -> Bound:
-        return Bound(0, number - 1)
+def so_many_more(number: int, kind: Description) -> Description | None:
+    return numbered(about(number), replace(kind, other=True))
 
-    def one_or_other(self, first: int, second: int) -> Bound | None:
-        return Bound(first, second, loose=True) if first < second else None
+
+def quantified(word: str, nominal: Description) -> Description | None:
+    if nominal.number and word == "any":  # any two cubes
+        return numbered(about(nominal.number), replace(nominal, number=0))
+    if (nominal.number and word != "all") or (nominal.plural and word == "either"):
+        return None
+    if nominal.number:
+        return the(nominal)
+    determiner = cast(Determiner, QUANTIFIERS.get(word, word))
+    if word in ("either", "neither") and nominal == Description(head="one"):
+        return unwrapped(partitive(word, both_of_them()))
+    return replace(nominal, determiner=determiner, plural=nominal.plural or word == "all")
+
+
+def lone_quantifier(word: str) -> Description | Unlikely | None:
+    if word in ("any", "none"):
+        return quantified(word, Description(plural=True, head="none"))
+    return partitive(word, GROUP)
+
+
+def partitive(word: str, whole: Description) -> Description | Unlikely | None:
+    if word == "all" and whole.determiner == "the" and whole.head == "noun" and not whole.plural:
+        return Unlikely(partitive(word, replace(whole, plural=True)), costs.SINGULAR_FOR_PLURAL)
+    if not whole.plural:
+        return None
+    if whole == GROUP and word in ("either", "neither"):
+        whole = both_of_them()
+    determiner = cast(Determiner, QUANTIFIERS.get(word, word))
+    if whole.other and not whole.number:
+        return replace(whole, determiner="the" if determiner == "every" else determiner)
+    return Description(determiner, plural=True, among=whole.members())
+
+
+def some_of(bound: Bound, whole: Description) -> Description | None:
+    if not whole.plural:
+        return None
+    if bound == Bound(1, 1, loose=True):
+        return Description("any", among=whole.members())
+    return Description("number", plural=True, bound=bound, among=whole.members())
+
+
+def both_of(whole: Description) -> Description | None:
+    if whole.determiner == "pronoun":
+        return both_of_them() if whole == GROUP else None
+    adjective = whole.head == "none" and not whole.definite  # "both big" is a clause
+    if adjective or whole.number not in (0, 2) or (whole.definite and not whole.plural):
+        return None
+    return replace(whole, determiner="the", plural=True, number=2)
+
+
+def all_of_them(number: int, whole: Description) -> Unlikely | None:
+    group = Description("the", plural=True, head="none", number=number)
+    return Unlikely(group, costs.ALL_OF_THEM) if whole == GROUP and number > 1 else None
+
+
+# Pronouns
+
+
+def it() -> Description:
+    return PRONOUN
+
+
+def them() -> Description:
+    return GROUP
+
+
+def both_of_them() -> Description:
+    return Description("pronoun", plural=True, head="none", number=2)
+
+
+def in_turn(place: int) -> Unlikely | None:
+    offered = Description("pronoun", among=call("get-offered", MEMORY, place))
+    return Unlikely(offered, costs.OFFERED_BY_PLACE) if place != 1 else None
+
+
+def first_topic() -> Description:
+    topic = call("find-in-context", call("get-first-topic", MEMORY), CONTEXT)
+    return Description("pronoun", among=topic)
+
+
+# Numbers
+
+
+def cardinal(number: int = 1) -> int:
+    return number
+
+
+def about(number: int) -> Bound:
+    return Bound(number, number, loose=True)
+
+
+def exactly(number: int) -> Bound:
+    return Bound(number, number)
+
+
+def at_least(number: int) -> Bound:
+    return Bound(number, UNBOUNDED)
+
+
+def at_most(number: int) -> Bound:
+    return Bound(0, number)
+
+
+def more_than(number: int) -> Bound:
+    return Bound(number + 1, UNBOUNDED)
+
+
+def fewer_than(number: int) -> Bound:
+    return Bound(0, number - 1)
+
+
+def one_or_other(first: int, second: int) -> Bound | None:
+    return Bound(first, second, loose=True) if first < second else None
 
 
 def inheriting(part: Description, model: Description, noun: str) -> Description:
@@ -214,4 +242,4 @@ def _series(determiner: Determiner, *parts: Description) -> Description | Unlike
             for p, m in zip(parts[1:], members[1:], strict=True)
         )
     among = joined("union", members)
-    return Unlikely(Description(determiner, plural=True, among=among, parts=parts), 0.1)
+    return Unlikely(Description(determiner, plural=True, among=among, parts=parts), costs.SERIES)

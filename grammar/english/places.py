@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 
 from hps.grammar.engine.chart import Unlikely, unwrapped
+from hps.grammar.english import costs
 from hps.grammar.english.nouns import Attributive
-from hps.grammar.english.phrases import Phrases
 from hps.grammar.semantics.descriptions import EVERYTHING, PRONOUN, Description, Modifier
 from hps.grammar.semantics.modifiers import (
     Among,
@@ -22,138 +22,164 @@ from hps.grammar.semantics.modifiers import (
     Vague,
 )
 from hps.grammar.semantics.terms import call, joined
+from hps.scene.world import World
 
 Meaning = Modifier | Unlikely | None
 
 
-class Places(Phrases):
-    def lying(self, *directions: str) -> tuple[str, ...]:
-        return directions
+def lying(*directions: str) -> tuple[str, ...]:
+    return directions
 
-    def related(self, directions: tuple[str, ...], anchor: Description) -> Meaning:
-        relation = joined("jointly", (call("lying", direction) for direction in directions))
-        if len(directions) > 1:
-            return relating(Related(relation, anchor))
-        if replace(anchor, other=False) == EVERYTHING:
-            return Extreme(directions[0])
-        return relating(Related(relation, anchor, ("relate", directions[0]), label=directions[0]))
 
-    def related_either(self, first: str, second: str, anchor: Description) -> Meaning:
-        sides = (
-            Related(call("lying", d), with_article(anchor), ("relate", d), label=d)
-            for d in (first, second)
-        )
-        return Either(tuple(sides))
+def related(world: World, directions: tuple[str, ...], anchor: Description) -> Meaning:
+    relation = joined("jointly", (call("lying", direction) for direction in directions))
+    if len(directions) > 1:
+        return relating(Related(relation, anchor))
+    if replace(anchor, other=False) == EVERYTHING:
+        return Extreme(directions[0])
+    return relating(Related(relation, anchor, ("relate", directions[0]), label=directions[0]))
 
-    def beside_it(self, direction: str) -> Meaning:
-        return self.related((direction,), PRONOUN)
 
-    def directly(self, direction: str, anchor: Description) -> Meaning:
-        anchor = with_article(anchor)
-        if not anchor.single:
-            return None
-        return anchored(Vague(Ranked(call("directly", anchor.one(), direction)), None), anchor)
+def related_either(first: str, second: str, anchor: Description) -> Meaning:
+    sides = (
+        Related(call("lying", d), with_article(anchor), ("relate", d), label=d)
+        for d in (first, second)
+    )
+    return Either(tuple(sides))
 
-    def directly_beside_it(self, direction: str) -> Meaning:
-        return self.directly(direction, PRONOUN)
 
-    def extreme(self, direction: str) -> Modifier:
-        return Vague(self.toward(direction), Extreme(direction), direction)
+def beside_it(world: World, direction: str) -> Meaning:
+    return related(world, (direction,), PRONOUN)
 
-    def region(self, direction: str) -> Modifier:
-        return Vague(self.toward(direction), Applied("region", (direction,)), direction)
 
-    def side(self, direction: str) -> Modifier:
-        return self.region(direction)
+def directly(direction: str, anchor: Description) -> Meaning:
+    anchor = with_article(anchor)
+    if not anchor.single:
+        return None
+    return anchored(Vague(Ranked(call("directly", anchor.one(), direction)), None), anchor)
 
-    def sided(self, direction: str) -> Attributive:
-        return lambda kind: kind.modified(self.region(direction))
 
-    def corner(self, first: str, second: str) -> Meaning:
-        if second == "middle":
-            return Vague(Ranked(call("toward-middle", first)), None)
-        quarter = Both((Applied("region", (first,)), Applied("region", (second,))))
-        return (
-            Vague(Ranked(call("toward-corner", first, second)), quarter)
-            if first != second
-            else None
-        )
+def directly_beside_it(direction: str) -> Meaning:
+    return directly(direction, PRONOUN)
 
-    def cornered(self, first: str, second: str) -> Attributive | None:
-        corner = self.corner(first, second)
-        return (lambda kind: kind.modified(corner)) if isinstance(corner, Modifier) else None
 
-    def middle(self) -> Modifier:
+def extreme(direction: str) -> Modifier:
+    return Vague(toward(direction), Extreme(direction), direction)
+
+
+def region(direction: str) -> Modifier:
+    return Vague(toward(direction), Applied("region", (direction,)), direction)
+
+
+def side(direction: str) -> Modifier:
+    return region(direction)
+
+
+def sided(direction: str) -> Attributive:
+    return lambda kind: kind.modified(region(direction))
+
+
+def corner(first: str, second: str) -> Meaning:
+    if second == "middle":
+        return Vague(Ranked(call("toward-middle", first)), None)
+    quarter = Both((Applied("region", (first,)), Applied("region", (second,))))
+    return Vague(Ranked(call("toward-corner", first, second)), quarter) if first != second else None
+
+
+def cornered(first: str, second: str) -> Attributive | None:
+    place = corner(first, second)
+    return (lambda kind: kind.modified(place)) if isinstance(place, Modifier) else None
+
+
+def middle() -> Modifier:
+    return Middle()
+
+
+def amid(group: Description) -> Meaning:
+    if not group.plural:
+        return None
+    if replace(group, determiner="every", other=False) == EVERYTHING:
         return Middle()
+    if len(group.parts) == 2 or group.number == 2:
+        return Between(group)
+    return anchored(Vague(Ranked(call("amid", group.members())), None), group)
 
-    def amid(self, group: Description) -> Meaning:
-        if not group.plural:
-            return None
-        if replace(group, determiner="every", other=False) == EVERYTHING:
-            return Middle()
-        if len(group.parts) == 2 or group.number == 2:
-            return Between(group)
-        return anchored(Vague(Ranked(call("amid", group.members())), None), group)
 
-    def between(self, ends: Description) -> Meaning:
-        if not ends.plural or ends.determiner in ("no", "most", "half"):
-            return None
-        return Unlikely(Between(ends), -0.2 if ends.parts else 0)
+def between(ends: Description) -> Meaning:
+    if not ends.plural or ends.determiner in ("no", "most", "half"):
+        return None
+    return Unlikely(Between(ends), costs.BETWEEN_A_PAIR if ends.parts else 0)
 
-    def next_to(self, anchor: Description) -> Meaning:
-        close = Related(call("beside"), anchor := with_article(anchor))
-        if not anchor.definite or anchor.other:
-            return anchored(close, anchor)
-        return anchored(Vague(Ranked(call("near", anchor.members())), close), anchor)
 
-    def together(self) -> Modifier:
-        return Mutual(Related(call("beside"), PRONOUN), closed=True)
+def next_to(world: World, anchor: Description) -> Meaning:
+    close = Related(call("beside"), anchor := with_article(anchor))
+    if not anchor.definite or anchor.other:
+        return anchored(close, anchor)
+    return anchored(Vague(Ranked(call("near", anchor.members())), close), anchor)
 
-    def among(self, group: Description) -> Meaning:
-        fits = group.plural and group.determiner in ("pronoun", "the", "that", "every", "bare")
-        return Among(group) if fits else None
 
-    # Ranking by place
+def together(world: World) -> Modifier:
+    return Mutual(Related(call("beside"), PRONOUN), closed=True)
 
-    def toward(self, direction: str) -> Modifier:
-        return Middle() if direction == "middle" else Ranked(call("toward", direction), direction)
 
-    def ranked_further(self, direction: str) -> Meaning:
-        return Ranked(call("toward", direction), direction, comparative=True)
+def among(group: Description) -> Meaning:
+    fits = group.plural and group.determiner in ("pronoun", "the", "that", "every", "bare")
+    return Among(group) if fits else None
 
-    def nearest_to(self, anchor: Description) -> Meaning:
-        return anchored(Ranked(call("near", anchor.members())), anchor)
 
-    def furthest_from(self, anchor: Description) -> Meaning:
-        return anchored(Ranked(call("reverse", call("near", anchor.members()))), anchor)
+# Ranking by place
 
-    def camera(self) -> str:
-        return "camera"
 
-    def closest_kind(self, kind: Description, target: Description | str) -> Description:
-        nearest = self.toward("front") if isinstance(target, str) else self.nearest_to(target)
-        return kind.modified(unwrapped(nearest))
+def toward(direction: str) -> Modifier:
+    return Middle() if direction == "middle" else Ranked(call("toward", direction), direction)
 
-    def farthest_kind(self, kind: Description, target: Description | str) -> Description:
-        furthest = self.toward("behind") if isinstance(target, str) else self.furthest_from(target)
-        return kind.modified(unwrapped(furthest))
 
-    def placed_kind(self, place: int, kind: Description, direction: str) -> Description | None:
-        ranking = self.in_place_from(place, direction)
-        return kind.modified(unwrapped(ranking)) if ranking else None
+def ranked_further(direction: str) -> Meaning:
+    return Ranked(call("toward", direction), direction, comparative=True)
 
-    def in_place(self, place: int, ranking: Modifier) -> Meaning:
-        return replace(ranking, place=place) if isinstance(ranking, Ranked) and place > 0 else None
 
-    def in_place_from(self, place: int, direction: str) -> Meaning:
-        return self.in_place(place, self.toward(direction))
+def nearest_to(anchor: Description) -> Meaning:
+    return anchored(Ranked(call("near", anchor.members())), anchor)
 
-    def closer_than(self, target: Description, anchor: Description) -> Meaning:
-        return relating(Related(call("surpassing", call("near", target.members())), anchor))
 
-    def farther_than(self, target: Description, anchor: Description) -> Meaning:
-        measure = call("reverse", call("near", target.members()))
-        return relating(Related(call("surpassing", measure), anchor))
+def furthest_from(anchor: Description) -> Meaning:
+    return anchored(Ranked(call("reverse", call("near", anchor.members()))), anchor)
+
+
+def camera(world: World) -> str:
+    return "camera"
+
+
+def closest_kind(kind: Description, target: Description | str) -> Description:
+    nearest = toward("front") if isinstance(target, str) else nearest_to(target)
+    return kind.modified(unwrapped(nearest))
+
+
+def farthest_kind(kind: Description, target: Description | str) -> Description:
+    furthest = toward("behind") if isinstance(target, str) else furthest_from(target)
+    return kind.modified(unwrapped(furthest))
+
+
+def placed_kind(place: int, kind: Description, direction: str) -> Description | None:
+    ranking = in_place_from(place, direction)
+    return kind.modified(unwrapped(ranking)) if ranking else None
+
+
+def in_place(place: int, ranking: Modifier) -> Meaning:
+    return replace(ranking, place=place) if isinstance(ranking, Ranked) and place > 0 else None
+
+
+def in_place_from(place: int, direction: str) -> Meaning:
+    return in_place(place, toward(direction))
+
+
+def closer_than(target: Description, anchor: Description) -> Meaning:
+    return relating(Related(call("surpassing", call("near", target.members())), anchor))
+
+
+def farther_than(target: Description, anchor: Description) -> Meaning:
+    measure = call("reverse", call("near", target.members()))
+    return relating(Related(call("surpassing", measure), anchor))
 
 
 def with_article(anchor: Description) -> Description:
@@ -172,4 +198,6 @@ def anchored(modifier: Modifier, anchor: Description) -> Meaning:
         isinstance(m, Both | Either) and any(m.anchors()) for m in anchor.modifiers
     )
     bare = anchor.determiner == "bare" and not anchor.plural
-    return Unlikely(modifier, bool(joins) + 0.5 * bare)
+    return Unlikely(
+        modifier, costs.JOINED_ANCHOR * bool(joins) + costs.ANCHOR_WITHOUT_ARTICLE * bare
+    )

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from hps.core.errors import NotUnderstood
 from hps.grammar.engine.chart import Unlikely
-from hps.grammar.english.comparisons import IDENTICAL, Comparisons, are_peers
+from hps.grammar.english import comparisons, costs, nouns
+from hps.grammar.english.comparisons import IDENTICAL, are_peers
 from hps.grammar.english.nouns import Except, Partitive, Plural, clash
 from hps.grammar.english.places import Meaning
 from hps.grammar.semantics.descriptions import GROUP, PRONOUN, Description, Feature, Modifier
@@ -24,128 +25,146 @@ from hps.grammar.semantics.modifiers import (
     Vague,
 )
 from hps.grammar.semantics.terms import CONTEXT, MEMORY, call
+from hps.scene.world import World
+
+# Combining
 
 
-class Predicates(Comparisons):
-    # Combining
-
-    def both(self, first: Modifier, second: Modifier) -> Meaning:
-        if isinstance(first, Has) and isinstance(second, Has):
-            return self.and_value(first, second)
-        if _is_end(first) and _is_end(second):  # the things on the far left and the far right
-            return Either((first, second), offered=False)
-        kinds = [m for m in (first, second) if isinstance(m, Among) and m.group.plural]
-        if clash(first.features(), second.features()) or len(kinds) == 2:
-            return Either((first, *_parts(second, Either)), offered=False)
-        return Both((first, *_parts(second, Both)))
-
-    def placed_twice(self, first: Modifier, second: Modifier) -> Meaning:
-        regional = isinstance(first, Vague) and first.label and isinstance(second, Related)
-        return Unlikely(Both((first, second)), 1.5) if regional else None
-
-    def stacked(self, first: Has, second: Modifier) -> Meaning:
-        return None if clash(first.values, second.features()) else self.both(first, second)
-
-    def either(self, first: Modifier, second: Modifier) -> Meaning:
-        if isinstance(first, Related) and isinstance(second, Mutual) and not second.differs:
-            second = replace(second.likeness, anchor=first.anchor, label="same")  # or the same size
-            return Unlikely(Either((first, second)), -0.1)
-        return Either((first, *_parts(second, Either)))
-
-    def just_either(self, first: Modifier, second: Modifier) -> Meaning:
+def both(first: Modifier, second: Modifier) -> Meaning:
+    if isinstance(first, Has) and isinstance(second, Has):
+        return nouns.and_value(first, second)
+    if _is_end(first) and _is_end(second):  # the things on the far left and the far right
+        return Either((first, second), offered=False)
+    kinds = [m for m in (first, second) if isinstance(m, Among) and m.group.plural]
+    if clash(first.features(), second.features()) or len(kinds) == 2:
         return Either((first, *_parts(second, Either)), offered=False)
+    return Both((first, *_parts(second, Both)))
 
-    def listed(self, first: Modifier, rest: Modifier) -> Meaning:
-        return (
-            replace(rest, parts=(first, *rest.parts)) if isinstance(rest, Both | Either) else None
-        )
 
-    def neither(self, first: Modifier, second: Modifier) -> Modifier:
-        return Not(Either((first, second)))
+def placed_twice(first: Modifier, second: Modifier) -> Meaning:
+    regional = isinstance(first, Vague) and first.label and isinstance(second, Related)
+    return Unlikely(Both((first, second)), costs.REGION_AND_RELATION) if regional else None
 
-    def negated(self, denied: Modifier) -> Modifier:
-        if (
-            isinstance(denied, Related)
-            and are_peers(denied.anchor)
-            and denied.relation == IDENTICAL
-        ):
-            return self.odd()
-        if isinstance(denied, Mutual) and denied.likeness.relation == IDENTICAL and denied.closed:
-            return self.odd()
-        return Not(denied)
 
-    def as_before(self) -> Meaning:
-        """ "The one that is": what the last predicate said."""
-        return Unlikely(
-            Among(Description("pronoun", plural=True, among=call("get-verdict", MEMORY, 1))), 1.5
-        )
+def stacked(first: Has, second: Modifier) -> Meaning:
+    return None if clash(first.values, second.features()) else both(first, second)
 
-    def not_as_before(self) -> Meaning:
-        return Unlikely(
-            Among(Description("pronoun", plural=True, among=call("get-verdict", MEMORY, 0))), 1.5
-        )
 
-    def absent(self) -> None:
-        raise NotUnderstood("I can tell only what is in the picture.")
+def either(first: Modifier, second: Modifier) -> Meaning:
+    if isinstance(first, Related) and isinstance(second, Mutual) and not second.differs:
+        second = replace(second.likeness, anchor=first.anchor, label="same")  # or the same size
+        return Unlikely(Either((first, second)), costs.EITHER_DEGREE)
+    return Either((first, *_parts(second, Either)))
 
-    def of_several(self, predicate: Modifier) -> Modifier:
-        return Plural(predicate)
 
-    def detached(self, modifier: Modifier) -> Modifier:
-        return modifier.modifier if isinstance(modifier, Plural) else modifier
+def just_either(first: Modifier, second: Modifier) -> Meaning:
+    return Either((first, *_parts(second, Either)), offered=False)
 
-    def excepting(self, left_out: Description) -> Modifier:
-        return Except(Among(left_out))
 
-    def partitive_of(self, group: Description) -> Meaning:
-        return Partitive(group) if group.plural else None
+def listed(first: Modifier, rest: Modifier) -> Meaning:
+    return replace(rest, parts=(first, *rest.parts)) if isinstance(rest, Both | Either) else None
 
-    # Qualities
 
-    def class_of(self, kind: Description) -> Meaning:
-        if kind.determiner in ("no", "every", "most", "half", "several") or kind.bound:
-            return None
-        if kind.determiner == "pronoun" or (
-            kind.head != "noun"
-            and not kind.modifiers
-            and not kind.features
-            and kind.among == CONTEXT
-        ):
-            return Unlikely(Among(kind), 2) if kind.definite else None
-        if not (kind.definite or kind.modifiers or kind.other or kind.among != CONTEXT):
-            return Unlikely(Has(kind.features), 0.01)
-        return Unlikely(Among(kind), 0.3 if kind.definite else 0.01)
+def neither(first: Modifier, second: Modifier) -> Modifier:
+    return Not(Either((first, second)))
 
-    def so_like(self, quality: Modifier, model: Description) -> Meaning:
-        if are_peers(model):  # in "not shiny like the others", they are only a foil
-            return Unlikely(quality, -0.1)
-        return Unlikely(Both((quality, Except(Among(model)))), -0.1)
 
-    def so_unlike(self, quality: Modifier, model: Description) -> Meaning:
-        return Unlikely(quality, -0.1) if are_peers(model) else None
+def negated(denied: Modifier) -> Modifier:
+    if isinstance(denied, Related) and are_peers(denied.anchor) and denied.relation == IDENTICAL:
+        return comparisons.odd()
+    if isinstance(denied, Mutual) and denied.likeness.relation == IDENTICAL and denied.closed:
+        return comparisons.odd()
+    return Not(denied)
 
-    def labelled(self, attribute: str, feature: Feature) -> Meaning:
-        return Unlikely(Has((feature,)), 1) if attribute == feature[0] else None
 
-    def made_of(self, attribute: str, material: Modifier) -> Meaning:
-        return Made(material.values) if isinstance(material, Has) else material
+def as_before() -> Meaning:
+    """ "The one that is": what the last predicate said."""
+    return Unlikely(
+        Among(Description("pronoun", plural=True, among=call("get-verdict", MEMORY, 1))),
+        costs.AS_SAID_BEFORE,
+    )
 
-    def either_material(self, first: Has, made: str | None, second: Has) -> Meaning:
-        return self.either(first, second)
 
-    def made_like(self, attribute: str, model: Description) -> Meaning:
-        if model.definite:
-            return self.like((attribute,), model) if attribute == self.world.noun else None
-        plain = model.determiner in ("a", "bare") and model.head == "noun" and not model.modifiers
-        return Has(model.features) if plain and [*model.given] == [attribute] else None
+def not_as_before() -> Meaning:
+    return Unlikely(
+        Among(Description("pronoun", plural=True, among=call("get-verdict", MEMORY, 0))),
+        costs.AS_SAID_BEFORE,
+    )
 
-    def surrounded_by(self, things: Description) -> Meaning:
-        """ "With a cube behind it": the relation is turned round, and "it" is the owner."""
-        last = things.modifiers[-1] if things.modifiers else None
-        if not isinstance(last, Related) or last.anchor not in (PRONOUN, GROUP):
-            return None
-        anchor = replace(things, modifiers=things.modifiers[:-1])
-        return Unlikely(Related(call("converse", last.relation), anchor), 0.5)
+
+def absent() -> None:
+    raise NotUnderstood("I can tell only what is in the picture.")
+
+
+def of_several(predicate: Modifier) -> Modifier:
+    return Plural(predicate)
+
+
+def detached(modifier: Modifier) -> Modifier:
+    return modifier.modifier if isinstance(modifier, Plural) else modifier
+
+
+def excepting(left_out: Description) -> Modifier:
+    return Except(Among(left_out))
+
+
+def partitive_of(group: Description) -> Meaning:
+    return Partitive(group) if group.plural else None
+
+
+# Qualities
+
+
+def class_of(kind: Description) -> Meaning:
+    if kind.determiner in ("no", "every", "most", "half", "several") or kind.bound:
+        return None
+    if kind.determiner == "pronoun" or (
+        kind.head != "noun" and not kind.modifiers and not kind.features and kind.among == CONTEXT
+    ):
+        return Unlikely(Among(kind), costs.PRONOUN_AS_PREDICATE) if kind.definite else None
+    if not (kind.definite or kind.modifiers or kind.other or kind.among != CONTEXT):
+        return Unlikely(Has(kind.features), costs.KIND_AS_PREDICATE)
+    return Unlikely(
+        Among(kind), costs.OBJECT_AS_PREDICATE if kind.definite else costs.KIND_AS_PREDICATE
+    )
+
+
+def so_like(quality: Modifier, model: Description) -> Meaning:
+    if are_peers(model):  # in "not shiny like the others", they are only a foil
+        return Unlikely(quality, costs.LIKE_A_MODEL)
+    return Unlikely(Both((quality, Except(Among(model)))), costs.LIKE_A_MODEL)
+
+
+def so_unlike(quality: Modifier, model: Description) -> Meaning:
+    return Unlikely(quality, costs.LIKE_A_MODEL) if are_peers(model) else None
+
+
+def labelled(attribute: str, feature: Feature) -> Meaning:
+    return Unlikely(Has((feature,)), costs.LABELLED_VALUE) if attribute == feature[0] else None
+
+
+def made_of(attribute: str, material: Modifier) -> Meaning:
+    return Made(material.values) if isinstance(material, Has) else material
+
+
+def either_material(first: Has, made: str | None, second: Has) -> Meaning:
+    return either(first, second)
+
+
+def made_like(world: World, attribute: str, model: Description) -> Meaning:
+    if model.definite:
+        return comparisons.like((attribute,), model) if attribute == world.noun else None
+    plain = model.determiner in ("a", "bare") and model.head == "noun" and not model.modifiers
+    return Has(model.features) if plain and [*model.given] == [attribute] else None
+
+
+def surrounded_by(things: Description) -> Meaning:
+    """ "With a cube behind it": the relation is turned round, and "it" is the owner."""
+    last = things.modifiers[-1] if things.modifiers else None
+    if not isinstance(last, Related) or last.anchor not in (PRONOUN, GROUP):
+        return None
+    anchor = replace(things, modifiers=things.modifiers[:-1])
+    return Unlikely(Related(call("converse", last.relation), anchor), costs.TURNED_RELATION)
 
 
 def _parts(modifier: Modifier, kind: type[Both] | type[Either]) -> tuple[Modifier, ...]:

@@ -57,8 +57,8 @@ class Cache(NamedTuple):
     @staticmethod
     def open(identity: str) -> Cache | None:
         """The cache of a run. None, with a warning, where the cache cannot be written to."""
-        cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-        runs = Path(cache, "hps", "runs")
+        home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+        runs = Path(home, "hps", "runs")
         try:
             runs.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=runs).close()

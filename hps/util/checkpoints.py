@@ -57,7 +57,7 @@ def training_state(
     parts: Mapping[str, nn.Module | torch.optim.Optimizer],
 ) -> dict[str, Tensor]:
     """The tensors of models and optimisers, each under the prefix that is its key."""
-    tensors = {}
+    tensors: dict[str, Tensor] = {}
     for prefix, part in parts.items():
         if isinstance(part, nn.Module):
             tensors |= part.state_dict(prefix=prefix)

@@ -46,7 +46,7 @@ def stream_json(path: StrPath, key: str, kind: str, read: Callable[[Any], T]) ->
     """
     number = -1
     try:
-        with open(path, "rb", buffering=1 << 16) as file:
+        with io.BufferedReader(io.FileIO(path), 1 << 16) as file:
             head = file.peek()
             encoding = json.detect_encoding(head)
             opening = head.decode(encoding, "ignore").lstrip()

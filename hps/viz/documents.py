@@ -17,7 +17,7 @@ from hps.util.files import StrPath, replacing
 from hps.viz.figures import Canvas, Figure, legend, svg
 from hps.viz.records import entry_record, guessed, object_records, turn_record, undrawable
 from hps.viz.sheets import entry_view, sheet
-from hps.viz.stage import Backdrop
+from hps.viz.backdrop import Backdrop
 from hps.viz.templates import macros
 
 

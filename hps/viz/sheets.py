@@ -8,7 +8,7 @@ from hps.memory import Entry, Memory
 from hps.scene.scene import Scene
 from hps.viz.figures import Canvas, Figure, legend, stack, text
 from hps.viz.records import entry_record, undrawable, verdict
-from hps.viz.stage import Backdrop
+from hps.viz.backdrop import Backdrop
 
 ENTRY_VIEW = (120, 80)
 

@@ -15,7 +15,7 @@ from hps.agent import Agent
 from hps.datasets import SAMPLES
 from hps.grammar import LONGEST
 from hps.util.pictures import load_picture
-from hps.viz.stage import Stage
+from hps.viz.backdrop import Backdrop
 from hps.web import prompts
 from hps.web.store import Hosted, Store
 from hps.web.views import conversation_view, turn_view
@@ -84,7 +84,7 @@ def routes(agent: Agent) -> APIRouter:
     def get_picture(key: str) -> Response:
         """The picture, as a JPEG."""
         with store.using(key) as hosted:
-            return Response(Stage(None, hosted.talk.picture).jpeg(), media_type="image/jpeg")
+            return Response(Backdrop(None, hosted.talk.picture).jpeg(), media_type="image/jpeg")
 
     @api.get("/conversations/{key}/export.{kind}")
     def export(key: str, kind: Literal["html", "svg"]) -> Response:

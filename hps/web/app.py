@@ -28,8 +28,8 @@ MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+
 def create_app(agent: hps.Agent | None = None, *, local: bool = True) -> FastAPI:
     """The page and its API, as an ASGI application. Unless `local` is false, it answers only
     requests that are addressed to localhost or a loopback address."""
-    for ending, kind in MEDIA_TYPES.items():
-        mimetypes.add_type(kind, ending)
+    for ending, media_type in MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, ending)
     # FastAPI's own documentation pages would load their scripts from a CDN.
     app = FastAPI(title="hps", version=hps.__version__, docs_url=None, redoc_url=None)
     app.include_router(routes(agent or hps.Agent()))

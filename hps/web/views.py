@@ -6,14 +6,14 @@ import inspect
 
 from hps.viz.figures import Canvas
 from hps.viz.records import Record, memory_records, object_records, reply_record, turn_record
-from hps.viz.stage import Stage, map_url
+from hps.viz.backdrop import Backdrop, map_url
 from hps.web.prompts import suggestions
 from hps.web.store import Hosted
 
 
 def conversation_view(hosted: Hosted) -> Record:
     talk = hosted.talk
-    stage, objects = Stage(talk.scene, talk.picture), object_records(talk.scene)
+    stage, objects = Backdrop(talk.scene, talk.picture), object_records(talk.scene)
     for record, thing in zip(objects, stage.objects, strict=True):
         x, y = stage.badge(thing)
         record["badge"] = [x / stage.width, y / stage.height]

@@ -68,7 +68,8 @@ def arrange(rng: np.random.Generator, count: int, huddle: float = 0.0) -> Arrang
                 labels["color"] = host.color
         spot = _free_spot(rng, RADIUS[labels["size"]], bodies, host, eye)
         if spot:
-            bodies.append(Body(**labels, x=spot[0], y=spot[1], rotation=rng.uniform(0, 360)))
+            size, color, material, shape = labels.values()
+            bodies.append(Body(size, color, material, shape, *spot, rng.uniform(0, 360)))
         elif host is None:
             bodies.clear()
     return Arrangement(tuple(bodies), eye)

@@ -53,7 +53,7 @@ def _edges(part: Picture) -> NDArray[np.int16]:
 def _blended(edges: NDArray[np.int16]) -> Box:
     """One line to cut from each side that is lighter or darker all along than the picture is."""
     steps = np.sort(edges[:, 0] - edges[:, 1], axis=1)
-    left, top, right, bottom = ((steps[:, 8] > 4) | (steps[:, -9] < -4)).any(1).tolist()
+    left, top, right, bottom = (int(side.any()) for side in (steps[:, 8] > 4) | (steps[:, -9] < -4))
     return left, top, right, bottom
 
 

@@ -10,8 +10,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 from hps.worlds.clevr.camera import Floats
 
-INKS = ("red", "red", "lime", "blue", "yellow", "white", "white", "black", "black", "cyan")
-INKS += ("magenta", "orange", "green", "#1f77b4", "gray")
+INKS = ["red", "red", "lime", "blue", "yellow", "white", "white", "black", "black", "cyan"]
+INKS += ["magenta", "orange", "green", "#1f77b4", "gray"]
 KINDS = ("box", "labelled box", "ring", "arrow", "number", "text", "dot", "scribble", "patch")
 SHARES = np.array([5, 2, 3, 2, 4, 1, 1.5, 1.5, 1.5])
 """How often each kind is drawn."""
