@@ -11,8 +11,8 @@ from pathlib import Path
 from PIL import Image
 
 import hps
+from hps.bench.comparison import differences
 from hps.datasets import read_scenes
-from hps.worlds.clevr.comparison import differences
 
 
 def saved_as(kind: str, quality: int) -> Callable[[Image.Image], bytes]:

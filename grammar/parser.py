@@ -4,19 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
+from importlib.resources import files
 from operator import itemgetter
 from typing import NamedTuple
 
 from hps.core.errors import NetworkError, NotUnderstood
 from hps.core.network import Network
+from hps.grammar import rules
+from hps.grammar.constructions import Construction
 from hps.grammar.engine.chart import Chart, Rules
 from hps.grammar.engine.lattice import GUARDS, guarded, lattice
 from hps.grammar.engine.lexicon import CLASSES, FILLER, Lexicon, Span
 from hps.grammar.engine.spelling import Speller, spellings
 from hps.grammar.engine.tokens import Words, split
+from hps.grammar.english import costs
 from hps.grammar.english.smalltalk import STOPS, asides, courtesies, frames, similes, social_words
-from hps.grammar.rules import keywords_of, preferred, refuse_blanks, rules_of
-from hps.grammar.semantics.terms import Construction, NeedsWords, Term, flatten
+from hps.grammar.semantics.terms import NeedsWords, Term, flatten
 from hps.scene.world import World
 
 CACHED = 16_384
@@ -24,7 +27,7 @@ MOST_WORDS = 100
 """CLEVR's longest question has 43."""
 MOST_RELATIONS = 12
 """How many relations and conjunctions one utterance may have. CLEVR's have at most 5."""
-_JOINING = ("RELATION", "SIDE", "AMONG", "SAME", "AND", "OR", "BETWEEN", "WHICH")
+_JOINING = ("RELATION", "SIDE", "AMONG", "SAME", "AND", "OR", "BETWEEN", "WHICH", "LINK")
 _ENTRY = itemgetter(2)
 _TOO_MUCH = "That sentence has too many parts for me. Try it in several turns."
 
@@ -44,15 +47,19 @@ class Grammar:
         words: Mapping[str, str] | None = None,
         constructions: Sequence[Construction] = (),
     ) -> None:
-        patterns = tuple(each.pattern for each in constructions)
-        keywords = keywords_of(patterns)
-        self.lexicon = Lexicon(world, keywords, words or {})
-        self._rules = rules_of(world, patterns, [preferred(each.meaning) for each in constructions])
-        self._blank_rules, self._added = self._rules, set[str]()
-        if constructions:
-            self._blank_rules = rules_of(world, patterns, [refuse_blanks] * len(patterns))
-            new = keywords.keys() - keywords_of(()).keys()
-            self._added = {word for phrase in new for word in self.lexicon.words(phrase)}
+        grammar = rules.load(constructions)
+        shared = files(rules.ENGLISH).joinpath("lexicon.txt").read_text("utf-8")
+        self.lexicon = Lexicon(world, shared, rules.keywords_of(grammar), words or {})
+        usable = rules.usable(grammar.rules, self.lexicon.terminals)
+        self._rules = rules.compile_rules((r for r in usable if not rules.is_added(r)), world)
+        self._extended = (
+            rules.compile_rules(usable, world, constructions) if constructions else None
+        )
+        self._triggers = [
+            {symbol.name for symbol in rule.expansion if symbol.is_term}
+            for rule in filter(rules.is_added, usable)
+        ]
+        """For each of the plug-ins' rules, the terminals without which it cannot apply."""
         self._shapes: dict[object, Network | None] = {}
         self._filled = lru_cache(CACHED)(Network.with_constants)
         self._folded: dict[object, Network | None] = {}
@@ -80,7 +87,8 @@ class Grammar:
             return self._respelt(typed)
         except NotUnderstood:
             words = self.lexicon.usual(typed)
-            spans = [*asides(words, self._content), *similes(words, self._content, self._values)]
+            content = self._content.union(filter(self.lexicon.is_open, words))
+            spans = [*asides(words, content), *similes(words, content, self._values)]
             aside = {at for span in spans for at in range(*span)}
             rest = [word for at, word in enumerate(typed) if at not in aside]
             if not aside or STOPS.issuperset(rest):
@@ -89,7 +97,7 @@ class Grammar:
 
     def _respelt(self, typed: list[str]) -> Parse:
         """The parse of the words as they are or, failing that, as they may have been meant."""
-        unknown = [w for w in dict.fromkeys(typed) if w not in self._known and not w.isdecimal()]
+        unknown = [w for w in dict.fromkeys(typed) if not self._knows(w)]
         guesses = [self._speller.guesses(word) for word in unknown[:MOST_RELATIONS]]
         if len(unknown) <= MOST_RELATIONS and all(guesses):
             refusal = None
@@ -109,14 +117,26 @@ class Grammar:
 
     def _by_phrases(self, words: Words) -> Network | None:
         """The network of the longest phrases, if they make sense. Synonyms share one entry."""
-        added = self._added and not self._added.isdisjoint(words)
-        if added or not (spans := self.lexicon.longest(words)):
+        if network := self._by_constructions(words, self.lexicon.every(words)):
+            return network
+        if not (spans := self.lexicon.longest(words)):
             return None
         key = tuple(map(_ENTRY, spans)) if GUARDS.isdisjoint(words) else words
         try:
             return self._folded[key]
         except KeyError:
             return _cached(self._folded, key, self._by_shape(words, spans))
+
+    def _by_constructions(self, words: Words, spans: Iterable[Span]) -> Network | None:
+        """The network of the words if a plug-in's construction fits, however they are divided."""
+        if not self._extended:
+            return None
+        spans = list(spans)
+        present = {symbol.terminal for *_, entry in spans for s in entry.senses for symbol in s}
+        if not any(map(present.issuperset, self._triggers)):
+            return None
+        cost, meaning = _chart(self._extended, words, spans, {}).cheapest("start")
+        return _network(meaning) if cost < costs.PLUGIN / 2 else None
 
     def _by_shape(self, words: Words, spans: list[Span]) -> Network | None:
         """Sentences that differ only in their fillers and constants share one parse, with blanks
@@ -135,7 +155,7 @@ class Grammar:
         except KeyError:
             names = {constant: f"\0{number}" for constant, number in blanks.items()}
             try:
-                meaning = _chart(self._blank_rules, words, spans, names).meaning("start")
+                meaning = _chart(self._rules, words, spans, names).meaning("start")
             except NeedsWords:
                 meaning = _chart(self._rules, words, spans, {}).meaning("start")
                 return meaning and _network(meaning)
@@ -155,7 +175,7 @@ class Grammar:
         ]
         for passed in [[], *filter(None, ([*courtesies(words)], [*frames(words)]))]:
             spans += [(start, end, FILLER) for start, end in passed]
-            chart = _chart(self._rules, words, spans, {})
+            chart = _chart(self._extended or self._rules, words, spans, {})
             if meaning := chart.meaning("start"):
                 return _network(meaning)
         raise _refusal(chart, typed)
@@ -164,6 +184,9 @@ class Grammar:
         """ "cube's" is two words, and "what's" is one that the lexicon has."""
         glued = word.endswith("'s") and word not in self._known
         return (word[:-2], "s") if glued else (word,)
+
+    def _knows(self, word: str) -> bool:
+        return word in self._known or word.isdecimal() or self.lexicon.is_open(word)
 
     @cached_property
     def _known(self) -> set[str]:
@@ -193,12 +216,12 @@ def _cached(
     return network
 
 
-def _chart(rules: Rules, words: Words, spans: Iterable[Span], names: Mapping[str, str]) -> Chart:
+def _chart(grammar: Rules, words: Words, spans: Iterable[Span], names: Mapping[str, str]) -> Chart:
     paths = lattice(words, spans, names)
     ends = {end for edges in paths.edges for t in _JOINING for end, _ in edges.get(t, ())}
     if len(ends) > MOST_RELATIONS:
         raise NotUnderstood(_TOO_MUCH)
-    return Chart(rules, paths)
+    return Chart(grammar, paths)
 
 
 def _network(meaning: Term) -> Network:

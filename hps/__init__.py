@@ -24,26 +24,40 @@ from hps.core.primitive import (
     Failure,
     NoReferent,
     Primitive,
+    Role,
     Status,
     Strained,
     primitive,
 )
 from hps.core.protocols import Focus, FreeForm, Perception
 from hps.grammar import Construction, call
-from hps.memory import Memory
-from hps.scene.objects import Attention, Attribute, Direction, Distribution, Object, Objects, Value
+from hps.memory import Memory, Topic
+from hps.primitives.conventions import Conventions
+from hps.scene.geometry import Geometry, ImagePlane
+from hps.scene.objects import (
+    Attention,
+    Attribute,
+    Direction,
+    Distribution,
+    Object,
+    Objects,
+    RelationName,
+    Value,
+)
 from hps.scene.relations import Measure, Relation, Values
 from hps.scene.scene import Detection, Scene
 from hps.scene.trace import Step
-from hps.scene.world import CLEVR_WORLD, World
+from hps.scene.world import World
+from hps.worlds.clevr.world import WORLD as CLEVR_WORLD
 
 __version__ = "0.2.0"
 
 __all__ = [
     "CLEVR_WORLD", "Agent", "Attention", "Attribute", "Call", "Construction", "Contradiction",
-    "Conversation", "DataError", "Detection", "Direction", "Distribution", "Failure", "Focus",
-    "FreeForm", "HpsError", "Measure", "Memory", "Network", "NetworkError", "NoReferent",
-    "NotClevrScene", "NotUnderstood", "Object", "Objects", "Perception", "PictureError", "Plugin",
-    "PluginError", "Primitive", "Relation", "Scene", "Status", "Step", "Strained", "Turn", "Value",
-    "Values", "Variable", "World", "call", "primitive",
+    "Conventions", "Conversation", "DataError", "Detection", "Direction", "Distribution", "Failure",
+    "Focus", "FreeForm", "Geometry", "HpsError", "ImagePlane", "Measure", "Memory", "Network",
+    "NetworkError", "NoReferent", "NotClevrScene", "NotUnderstood", "Object", "Objects",
+    "Perception", "PictureError", "Plugin", "PluginError", "Primitive", "Relation", "RelationName",
+    "Role", "Scene", "Status", "Step", "Strained", "Topic", "Turn", "Value", "Values", "Variable",
+    "World", "call", "primitive",
 ]  # fmt: skip

@@ -16,12 +16,13 @@ from hps.core.primitive import Primitive
 from hps.core.protocols import FreeForm, Perception
 from hps.dialogue.conversation import Conversation
 from hps.dialogue.turn import Turn
-from hps.plugins import Plugin, find_plugin
+from hps.plugins import Plugin, find_plugin, with_usual_roles
 from hps.primitives import BUILT_IN
-from hps.primitives.conventions import CONVENTIONS, Conventions
+from hps.primitives.conventions import DEFAULT, Conventions
 from hps.scene.scene import Scene
-from hps.scene.world import CLEVR_WORLD, World
+from hps.scene.world import World
 from hps.util.files import StrPath
+from hps.worlds import named
 
 if TYPE_CHECKING:
     from hps.scene.scene import Picture
@@ -32,6 +33,7 @@ __all__ = ["Agent", "Conversation", "Plugin", "Turn"]
 class Agent:
     """Holds conversations about pictures and scenes.
 
+    `world` is "clevr", "mnist-dialog", "photos" or an `hps.World`.
     `perception` is a weights file from `hps train`, or any `hps.Perception`; by default the shipped
     weights load on `device` when the first picture arrives. `readings` is how many readings of an
     uncertain picture a conversation weighs; 1 keeps the conversation from revising perception.
@@ -48,18 +50,17 @@ class Agent:
         freeform: FreeForm | StrPath | None = None,
         device: str = "auto",
         readings: int = 8,
-        world: World = CLEVR_WORLD,
+        world: World | str = "clevr",
     ) -> None:
         if isinstance(plugins, str | Plugin):
             raise PluginError("plugins is a list: put a single one in a list")
         self.plugins = [find_plugin(plugin) for plugin in plugins]
-        self.conventions = _conventions(conventions or "default")
+        self.world = world if isinstance(world, World) else named(str(world))
+        self.conventions = _conventions(conventions or DEFAULT.name, self.world)
         self.conventions_given = conventions is not None
         """If not, a benchmark plays the agent under its own conventions."""
         if not isinstance(perception, Perception | str | os.PathLike | None):
             raise HpsError("perception is a weights file, or an object with a `perceive` method")
-        if not isinstance(world, World):
-            raise HpsError("world is an hps.World(attributes={...})")
         if isinstance(freeform, str | os.PathLike):
             from hps.freeform import load
 
@@ -68,17 +69,17 @@ class Agent:
             raise HpsError("a free-form backend has a `name` and an `answer` method")
         if readings < 1:
             raise HpsError(f"readings must be at least 1, not {readings}")
-        self.freeform, self.device, self.readings, self.world = freeform, device, readings, world
+        self.freeform, self.device, self.readings = freeform, device, readings
         self._perception = perception
         self._wire()
 
     def _wire(self) -> None:
         from hps.grammar.parser import Grammar
 
-        added = (plugin.primitives for plugin in self.plugins)
-        self.executor = Executor(
-            overlay(BUILT_IN, self.conventions.primitives, *added), self.world.schema
-        )
+        own = [*self.world.primitives, *self.conventions.primitives]
+        added = [each for plugin in self.plugins for each in plugin.primitives]
+        primitives = overlay(BUILT_IN, own, with_usual_roles(added))
+        self.executor = Executor(primitives, self.world.check_constants)
         self.grammar = Grammar(
             self.world,
             {word: known for plugin in self.plugins for word, known in plugin.words.items()},
@@ -97,7 +98,7 @@ class Agent:
     def with_conventions(self, name: str) -> Agent:
         """An agent like this one under other conventions. It shares perception and the backend."""
         twin = copy.copy(self)
-        twin.conventions, twin.conventions_given = _conventions(name), True
+        twin.conventions, twin.conventions_given = _conventions(name, self.world), True
         twin._wire()
         return twin
 
@@ -117,9 +118,7 @@ class Agent:
     def perception(self) -> Perception:
         with self._loading:
             if self._perception is None or isinstance(self._perception, str | os.PathLike):
-                from hps.perception import CnnPerception
-
-                self._perception = CnnPerception(self._perception, device=self.device)
+                self._perception = self.world.perception(self._perception, self.device)
             return self._perception
 
     def parse(self, utterance: str) -> Network:
@@ -139,7 +138,7 @@ class Agent:
         ):
             raise HpsError(
                 f"this scene is not of the agent's world, {self.world!r}:"
-                " give Scene.from_clevr and Agent the same `world`"
+                f" give the Agent the scene's `world`, {talk.scene.world!r}"
             )
         talk.caption = caption
         if caption is not None and talk.scene is not None:
@@ -162,7 +161,7 @@ class Agent:
         if isinstance(seen, Scene):
             return Conversation(self, seen, pixels)
         if self.freeform is None:
-            raise _refusal(picture, seen)
+            raise _refusal(picture, seen, self.world)
         return Conversation(self, None, pixels)
 
     def perceive(self, pictures: Iterable[Any]) -> list[Scene]:
@@ -185,19 +184,22 @@ class Agent:
             scenes = iter(self.perception.perceive(arrays) if arrays else ())
             for source, decoded in batch:
                 seen = decoded if isinstance(decoded, Scene | HpsError) else next(scenes)
-                yield _refusal(source, seen) if isinstance(seen, NotClevrScene) else seen
+                yield (
+                    _refusal(source, seen, self.world) if isinstance(seen, NotClevrScene) else seen
+                )
 
 
-def _conventions(name: str) -> Conventions:
-    if name not in CONVENTIONS:
-        raise HpsError(f"conventions must be one of {', '.join(CONVENTIONS)}, not {name!r}")
-    return CONVENTIONS[name]
+def _conventions(name: str, world: World) -> Conventions:
+    known = {each.name: each for each in (DEFAULT, *world.conventions)}
+    if name not in known:
+        raise HpsError(f"conventions must be one of {', '.join(known)}, not {name!r}")
+    return known[name]
 
 
-def _refusal(source: object, reason: NotClevrScene) -> NotClevrScene:
+def _refusal(source: object, reason: NotClevrScene, world: World) -> NotClevrScene:
     from hps.util.pictures import name_of
 
     return NotClevrScene(
-        f"{name_of(source)}: not a CLEVR-like scene ({reason});"
+        f"{name_of(source)}: not {world.pictures} ({reason});"
         " other pictures need a free-form backend, as in hps.Agent(freeform=...)"
     )

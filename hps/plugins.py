@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from hps.core.errors import PluginError
-from hps.core.primitive import Primitive
+from hps.core.primitive import Primitive, Role
 from hps.grammar import Construction
+from hps.primitives import BUILT_IN
+from hps.scene.objects import Object, Objects
 
 GROUP = "hps.plugins"
 """The entry-point group in which a package offers a `Plugin`."""
@@ -21,6 +23,17 @@ class Plugin:
     words: Mapping[str, str] = field(default_factory=dict)
     """New words or phrases, each with the known phrase that it means."""
     constructions: Sequence[Construction] = ()
+
+
+def with_usual_roles(primitives: Iterable[Primitive]) -> Iterator[Primitive]:
+    """A new primitive that narrows one set and nothing else takes part in ellipsis as an adjective
+    does, unless it names another role."""
+    built_in = {each.name for each in BUILT_IN}
+    for each in primitives:
+        plain = isinstance(each, Primitive) and not each.role and each.name not in built_in
+        given = [t for t in each.parameters.values() if t in (Object, Objects)] if plain else []
+        narrows = given == [Objects] and each.result is Objects
+        yield replace(each, role=Role.ADJECTIVE) if narrows else each
 
 
 def find_plugin(wanted: Plugin | str) -> Plugin:

@@ -5,16 +5,16 @@ No primitive writes to the memory, so a plug-in's own take part without further 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from hps.core.plan import Operation, Plan, Run, applier
-from hps.core.primitive import Fact
+from hps.core.plan import Operation, Plan, Run
+from hps.core.primitive import Fact, Teller
 from hps.memory.memory import NOTHING, Memory, Observation
 from hps.scene.objects import Object, Objects, Value
 
-_Telling = tuple[int, int, Callable[[Sequence[Any]], Iterable[Fact]]]
-"""The slot of some objects, that of a step which describes them, and what that step tells."""
+_Telling = tuple[int, Operation, Teller]
+"""The slot of some objects, a step which describes them, and its `tells`."""
 
 
 class _Roles(NamedTuple):
@@ -32,7 +32,7 @@ def record(memory: Memory, run: Run, revealed: str | None = None) -> Memory:
     if revealed is not None and run.result is not None and plan.last.primitive.result is Value:
         values = [*values[:-1], revealed]
     source, individuals, tellers, stated = plan.notes.get(_Roles) or _roles(plan)
-    topic = values[source] if source else NOTHING
+    topic = NOTHING if source is None else values[source]
     if type(topic) is not Objects:
         topic = Objects((topic,) if type(topic) is Object else topic or ())
     bound, anchors = [], NOTHING
@@ -55,10 +55,10 @@ def record(memory: Memory, run: Run, revealed: str | None = None) -> Memory:
 
 def _told(tellers: list[_Telling], values: list[Any], involved: Sequence[Object]) -> list[Fact]:
     facts = []
-    for holder, output, tells in tellers:
-        held = values[holder]
-        if held is not None and values[output] is not None:
-            for fact in tells(values):
+    for holder, operation, tells in tellers:
+        held, output = values[holder], values[operation.output]
+        if held is not None and output is not None:
+            for fact in tells(output, *operation.arguments(values)):
                 thing = fact[0]
                 if thing in involved and (thing is held if type(held) is Object else thing in held):
                     facts.append(fact)
@@ -76,9 +76,7 @@ def _roles(plan: Plan) -> _Roles:
     if topic and topic is not plan.last:
         described.append((topic, plan.last))
     tellers = [
-        (holder.output, op.output, applier(op.primitive.tells, (op.output, *op.inputs)))
-        for holder, op in described
-        if op.primitive.tells
+        (holder.output, op, op.primitive.tells) for holder, op in described if op.primitive.tells
     ]
     slots, stated = [op.output for op in individuals], plan.last.primitive.result is Observation
     roles = plan.notes[_Roles] = _Roles(topic.output if topic else None, slots, tellers, stated)

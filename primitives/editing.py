@@ -9,16 +9,15 @@ from typing import Any, NamedTuple
 
 from hps.core.network import Call, Network, Variable
 from hps.core.plan import TANGLED, Operation, Run
-from hps.core.primitive import Failure
+from hps.core.primitive import Failure, Role
 from hps.memory import Memory, Topic
 from hps.scene.objects import Object, Objects
+from hps.scene.relations import Relation
 
 _TOPIC = """
     ?memory = get-memory(); ?topic = get-last-{}(?memory); ?context = get-context()
     ?found = find-in-context(?topic, ?context)
 """
-_RELATIVE = ("exclude-known", "alike", "unlike", "prefer-known", "get-candidates")
-"""These read the memory to narrow a description, which a fragment may go on to change."""
 
 
 class Pin(NamedTuple):
@@ -51,6 +50,31 @@ def taking(run: Run, wanted: Any) -> Operation | None:
     return None
 
 
+def is_link(run: Run, operation: Operation) -> bool:
+    """Whether a step relates one set to another: "wearing a hat", "larger than the cube"."""
+    sets = run.plan.sources(operation, Objects)
+    anchored = Role.ANCHORED in operation.primitive.role and len(set(sets)) == 2
+    return anchored and bool(run.plan.sources(operation, Relation))
+
+
+def last_link(run: Run) -> Operation | None:
+    return next((op for op in reversed(run.plan.operations) if is_link(run, op)), None)
+
+
+def anchoring(run: Run) -> Operation | None:
+    """The link whose anchors a question is about, as "what is the man wearing?" is about the man.
+
+    There is none if the question asks something of the objects that the link finds.
+    """
+    link, last = last_link(run), run.plan.last
+    noun, later = run.scene.world.noun, taking(run, Object)
+    identifies = last.primitive.parameters and last.call.inputs[-1] == noun
+    if link is None or not (identifies or Role.COUNTS in last.primitive.role):
+        return None
+    outranked = later and later is not last and later.output > link.output
+    return None if outranked else link
+
+
 def pins_above(
     memory: Memory, run: Run, operation: Operation, free: Operation | None = None
 ) -> tuple[Pin, ...]:
@@ -73,7 +97,7 @@ def pins_above(
 
 def _recalls(run: Run, operation: Operation) -> bool:
     reads = run.plan.sources(operation, Memory, Topic)
-    return bool(reads) and operation.primitive.name not in _RELATIVE
+    return bool(reads) and Role.NARROWS_BY_MEMORY not in operation.primitive.role
 
 
 def _depends(run: Run, operation: Operation, on: Operation) -> bool:
@@ -88,7 +112,7 @@ def with_constant(operation: Operation, wanted: Any, constant: str) -> Call:
     return Call(call.output, call.primitive, tuple(inputs))
 
 
-def fresh(network: Network, name: str) -> Variable:
+def fresh(network: Iterable[Call], name: str) -> Variable:
     """A variable that the network does not have."""
     name = re.sub(r"\W", "-", name)
     taken = {call.output.name for call in network}

@@ -7,13 +7,15 @@ from functools import lru_cache
 
 from hps.core.network import Call, Network, Variable
 from hps.core.plan import Operation, Plan, Run
-from hps.core.primitive import Failure, NoReferent, primitive
+from hps.core.primitive import Failure, NoReferent, Role, primitive
 from hps.memory import Memory
 from hps.primitives.editing import (
     Pin,
     about_topic,
+    anchoring,
     edited,
     fresh,
+    last_link,
     last_question,
     pin,
     pins_above,
@@ -22,25 +24,31 @@ from hps.primitives.editing import (
 )
 from hps.primitives.groups import get_others
 from hps.primitives.space import extreme
+from hps.primitives.wording import (
+    among_them,
+    recalling,
+)
 from hps.scene.objects import Attribute, Direction, Object, Objects, Value
 from hps.scene.scene import Scene
 
-_PLURALS = {"query": "query-all", "is-among": "all-of"}
 
-
-@primitive
+@primitive(
+    role=Role.RECALLS, describes=among_them, explains=recalling("From the earlier question I keep")
+)
 def get_objects(context: Objects, numbers: tuple[int, ...]) -> Objects:
     """Objects by their number: references that an earlier turn resolved."""
     return Objects([thing for thing in context if thing.index in numbers])
 
 
-@primitive
+@primitive(role=Role.NARROWS_BY_MEMORY, describes="", explains="")
 def get_candidates(context: Objects, memory: Memory) -> Objects:
     """The objects that a pending question asked to choose from, or else all."""
     return memory.pending.candidates if memory.pending else context
 
 
-@primitive
+@primitive(
+    role=Role.RECALLS, describes=among_them, explains=recalling("Of those that I offered, that is")
+)
 def get_offered(memory: Memory, place: int, *, scene: Scene) -> Objects:
     """ "The second one": an object by its place in the agent's question. -1 is the last.
 
@@ -87,7 +95,10 @@ def swap_place(memory: Memory, anchor: Object, direction: Direction) -> Network:
 
     If that had no direction, this asks whether "it" lies there.
     """
-    if not (asked := last_question(memory)) or not taking(asked, Direction):
+    asked = last_question(memory)
+    if asked and last_link(asked) and not taking(asked, Direction):
+        return swap_relation(memory, Objects([anchor]), f"?lying = lying({direction})")
+    if not asked or not taking(asked, Direction):
         whether = about_topic("topic", "is-among(?object, ?context)")
         (result, _, (it, context)), there = whether.calls[-1], Variable("there")
         relate = Call(there, "relate", (context, Variable("anchor"), direction))
@@ -132,6 +143,11 @@ def swap_object(memory: Memory, objects: Objects) -> Network:
     run = last_question(memory)
     if pending and run and run.failed and run.failed.primitive.result is Object:
         return edited(run.plan.network, (pin(run.failed, objects),))
+    if run and (link := anchoring(run)):
+        source = run.plan.sources(link, Objects)[-1]
+        if len(objects) > 1 and (single := run.plan.sources(source, Object)):
+            source = single[0]  # which of them is meant is still to be settled
+        return edited(run.plan.network, (*pins_above(memory, run, link), pin(source, objects)))
     about = taking(run, Object) if run else None
     if not run or not about or about.primitive.name == "alone":
         return swap_group(memory, objects)
@@ -155,6 +171,8 @@ def swap_group(memory: Memory, objects: Objects) -> Network:
     run = last_question(memory)
     if not objects:
         raise NoReferent
+    if run and (link := anchoring(run)):
+        return _reanchored(memory, run, link, objects)
     if not run or not (subjects := run.plan.sources(run.plan.last, Object, Objects)):
         raise Failure("That continues a question about an object, and the last turn was not one.")
     last, subject = run.plan.last.call, subjects[0]
@@ -163,9 +181,54 @@ def swap_group(memory: Memory, objects: Objects) -> Network:
         return edited(run.plan.network, pins, Call(last.output, "query-shared", last.inputs))
     if subject.primitive.result is Objects:
         return edited(run.plan.network, pins)
-    if last.primitive not in _PLURALS:
+    if not (plural := run.plan.last.primitive.plural):
         raise Failure("I can ask that again of one object only.")
-    return edited(run.plan.network, pins, Call(last.output, _PLURALS[last.primitive], last.inputs))
+    return edited(run.plan.network, pins, Call(last.output, plural, last.inputs))
+
+
+@primitive
+def swap_relation(memory: Memory, anchors: Objects, relation: str) -> Network:
+    """ "And under the chair?": the last question in another relation to other objects.
+
+    `relation` is the text of a network that gives an `hps.Relation`.
+    """
+    run = last_question(memory)
+    link = run and (last_link(run) or taking(run, Direction))
+    if not run or not link or len(link.inputs) < 3:
+        raise Failure("That continues a question about a relation, and the last turn was not one.")
+    steps = Network.parse(relation)
+    names = {call.output: fresh(run.plan.network, f"new-{call.output.name}") for call in steps}
+    calls = [call.renamed(names) for call in steps]
+    return _reanchored(memory, run, link, anchors, names[steps.target], *calls)
+
+
+@primitive
+def swap_link(memory: Memory, relation: str) -> Network:
+    """ "And under it?": the last question in another relation to the same objects."""
+    run = last_question(memory)
+    link = run and (last_link(run) or taking(run, Direction))
+    sources = run.plan.sources(link, Object, Objects) if run and link else []
+    anchors = run.values[sources[-1].output] if run and sources else None
+    if not anchors:
+        raise Failure("That continues a question about a relation, and the last turn was not one.")
+    return swap_relation(
+        memory, Objects([anchors] if type(anchors) is Object else anchors), relation
+    )
+
+
+def _reanchored(
+    memory: Memory,
+    run: Run,
+    link: Operation,
+    anchors: Objects,
+    relation: Variable | None = None,
+    *calls: Call,
+) -> Network:
+    """The question with other anchors, any of which will do, and perhaps another relation."""
+    group, (objects, _, old, *_) = fresh(run.plan.network, "anchors"), link.call.inputs
+    pins = (*pins_above(memory, run, run.plan.last, free=link), Pin.of(group, False, anchors))
+    linking = Call(link.call.output, "to-any", (objects, group, relation or old))
+    return edited(run.plan.network, pins, linking, *calls)
 
 
 @lru_cache(4096)

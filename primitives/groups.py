@@ -4,11 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import chain
+from typing import TYPE_CHECKING
 
-from hps.core.primitive import Failure, NoReferent, Strained, primitive
+from hps.core.primitive import Failure, NoReferent, Role, Strained, primitive
 from hps.memory import Entry, Memory, Topic
+from hps.primitives.wording import (
+    among_them,
+    before_noun,
+    recalling,
+    there_are,
+)
 from hps.scene.objects import Object, Objects
 from hps.scene.scene import Scene
+
+if TYPE_CHECKING:
+    from hps.nlg.steps import WordedStep
 
 
 def _open_groups(memory: Memory) -> Iterator[tuple[Objects, set[Object]]]:
@@ -43,7 +53,7 @@ def _latest(memory: Memory, number: int) -> Objects:
     return Objects(found)
 
 
-@primitive
+@primitive(explains=recalling("The group that we talked about is"))
 def get_last_group(memory: Memory, *, scene: Scene) -> Topic | Strained[Topic]:
     """What "them" means: the last turn's objects, or else the latest group. At first, all."""
     last = memory.last
@@ -63,7 +73,14 @@ def get_last_group(memory: Memory, *, scene: Scene) -> Topic | Strained[Topic]:
     raise NoReferent("We have not talked about any group of objects yet.")
 
 
-@primitive
+def _why_no_group(step: WordedStep) -> str:
+    objects, _, number = step.given
+    if len(objects) <= number:
+        return ""
+    return f"{there_are(step.source(0).quantity())}, and I cannot tell which {number} you mean"
+
+
+@primitive(describes="", explains=recalling("The group of that size is"), fails=_why_no_group)
 def pick_group(objects: Objects, memory: Memory, number: int) -> Objects:
     """ "Both", "the three cubes": the latest group of that size among the objects, or them all."""
     offered = memory.pending.candidates if memory.pending else ()
@@ -75,7 +92,7 @@ def pick_group(objects: Objects, memory: Memory, number: int) -> Objects:
     raise NoReferent
 
 
-@primitive
+@primitive(describes="", explains=recalling("Of those, the group under discussion has"))
 def prefer_group(objects: Objects, memory: Memory) -> Objects:
     """ "The red one": those of the objects in the group under discussion, or all if none is."""
     offered = [memory.pending.candidates] if memory.pending and memory.pending.offered else []
@@ -91,15 +108,19 @@ def _contrasting(objects: Objects, memory: Memory) -> Objects:
         return Objects()
     (last,), steps = memory.last.topic, memory.last.network
     named = {str(call.inputs[1]) for call in steps if call.primitive == "filter"}
-    shared = {a for a in named if {thing[a] for thing in objects} == {objects[0][a]} != {last[a]}}
+    shared = {
+        a for a in named if all(o.shares(a, objects[0]) and not o.shares(a, last) for o in objects)
+    }
     if not shared or not (kept := named - shared):
         return Objects()
     noun = kept & {last.scene.world.noun}
-    alike = ([o for o in objects if all(o[a] == last[a] for a in each)] for each in (kept, noun))
+    alike = ([o for o in objects if all(o.shares(a, last) for a in each)] for each in (kept, noun))
     return Objects(next((each for each in alike if 0 < len(each) < len(objects)), ()))
 
 
-@primitive
+@primitive(
+    role=Role.RECALLS, describes=among_them, explains=recalling("The things under discussion are")
+)
 def get_focus(context: Objects, memory: Memory, asked: str) -> Objects:
     """The unspoken subject of "how many are red?": the group under discussion, or else all.
 
@@ -114,12 +135,15 @@ def get_focus(context: Objects, memory: Memory, asked: str) -> Objects:
         said = [set(memory.said.get(thing, {}).items()) for thing in group]
         shared = dict(set.intersection(*said))
         if shared.pop(asked, None):
-            return Objects([o for o in context if all(o[a] == v for a, v in shared.items())])
+            return Objects([o for o in context if all(o.has(*each) for each in shared.items())])
         return Objects(group)
     return context
 
 
-@primitive
+@primitive(
+    describes=before_noun("other"),
+    explains=recalling("Leaving out those that we have talked about gives"),
+)
 def get_others(objects: Objects, memory: Memory, number: int) -> Objects:
     """ "The other one", "the others": what remains of the group under discussion, or else of all.
 
@@ -129,7 +153,7 @@ def get_others(objects: Objects, memory: Memory, number: int) -> Objects:
     groups = [(set(group), picked) for group, picked in _open_groups(memory) if picked]
     if len(last) == 1 and number:  # after "the red cube", "the other one" is the other cube
         (thing,), noun = last, next(iter(last)).scene.world.noun
-        kin = {other for other in objects if other[noun] == memory.said.get(thing, {}).get(noun)}
+        kin = {o for o in objects if o.has(noun, memory.said.get(thing, {}).get(noun, ""))}
         if len(kin - last) == number:
             groups.append((kin, last))
     groups.append((set(objects), last | set(memory.singled_out)))
@@ -143,7 +167,9 @@ def get_others(objects: Objects, memory: Memory, number: int) -> Objects:
     return next(filter(None, fitting + remaining), Objects())
 
 
-@primitive
+@primitive(
+    role=Role.RECALLS, describes=among_them, explains=recalling("Of the last group, that leaves")
+)
 def get_verdict(memory: Memory, holding: int) -> Objects:
     """ "How many aren't?": those of the last subject that fit its predicate (1) or do not (0)."""
     if memory.last:

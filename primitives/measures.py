@@ -5,13 +5,18 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from statistics import fmean
+from typing import TYPE_CHECKING
 
 from hps.core.primitive import Failure, primitive
-from hps.primitives.floor import across, advance, distance, spot
+from hps.primitives.space import distance
 from hps.scene.objects import Attribute, Direction, Object, Objects, Value
 from hps.scene.relations import Measure
 from hps.scene.scene import Scene
-from hps.worlds.clevr.constants import PLACES, SIDES
+
+if TYPE_CHECKING:
+    from hps.nlg.steps import WordedStep
+
+ORDINALS = {1: "", 2: "second ", 3: "third ", 4: "fourth ", 5: "fifth "}
 
 
 @primitive(kind="subsymbolic")
@@ -19,34 +24,51 @@ def by_degree(attribute: Attribute, value: Value, *, scene: Scene) -> Measure:
     """How close an object's value is to this one, in the order of the attribute's values."""
     values = scene.schema[attribute]
     words = scene.world.degrees.get(value, (f"more {value}", f"most {value}"))
-    place = values.index(value)
-    return Measure(words[0], words[1], lambda o: -abs(values.index(o[attribute]) - place))
+
+    def key(thing: Object) -> float | None:
+        own = thing.beliefs[attribute].best
+        return -abs(values.index(own) - values.index(value)) if own else None
+
+    return Measure(words[0], words[1], key)
 
 
 @primitive(kind="subsymbolic")
-def toward(direction: Direction) -> Measure:
+def toward(direction: Direction, *, scene: Scene) -> Measure:
     """How far an object is in a direction."""
-    return _spatial(f"to the {SIDES[direction]}", lambda thing: advance(thing, direction))
+    return _spatial(
+        f"to the {_side(scene, direction)}", lambda thing: scene.geometry.advance(thing, direction)
+    )
 
 
 @primitive(kind="subsymbolic")
-def toward_corner(direction: Direction, other: Direction) -> Measure:
+def toward_corner(direction: Direction, other: Direction, *, scene: Scene) -> Measure:
     """How far an object is along the diagonal between two directions."""
-    if across(direction) == across(other):
-        raise Failure(f'"{SIDES[direction]} {SIDES[other]}" names no corner.')
-    words = f"to the {SIDES[direction]} {SIDES[other]}"
-    return _spatial(words, lambda thing: advance(thing, direction) + advance(thing, other))
+    if scene.geometry.across(direction) == scene.geometry.across(other):
+        raise Failure(f'"{_side(scene, direction)} {_side(scene, other)}" names no corner.')
+    words = f"to the {_side(scene, direction)} {_side(scene, other)}"
+    return _spatial(
+        words,
+        lambda thing: (
+            scene.geometry.advance(thing, direction) + scene.geometry.advance(thing, other)
+        ),
+    )
 
 
 @primitive(kind="subsymbolic")
-def toward_middle(direction: Direction) -> Measure:
+def toward_middle(direction: Direction, *, scene: Scene) -> Measure:
     """How far an object is in a direction, less how far it is off to one side."""
-    words = f"to the {SIDES[direction]} middle"
-    return _spatial(words, lambda o: advance(o, direction) - abs(advance(o, across(direction))))
+    words = f"to the {_side(scene, direction)} middle"
+    return _spatial(
+        words,
+        lambda o: (
+            scene.geometry.advance(o, direction)
+            - abs(scene.geometry.advance(o, scene.geometry.across(direction)))
+        ),
+    )
 
 
 @primitive(kind="subsymbolic")
-def directly(anchor: Object, direction: Direction) -> Measure:
+def directly(anchor: Object, direction: Direction, *, scene: Scene) -> Measure:
     """How close an object is that lies in a direction from the anchor."""
 
     def key(thing: Object) -> float | None:
@@ -54,7 +76,8 @@ def directly(anchor: Object, direction: Direction) -> Measure:
             -distance(thing, anchor) if thing in anchor.scene.related(anchor, direction) else None
         )
 
-    return Measure(f"more directly {PLACES[direction]}", f"directly {PLACES[direction]}", key)
+    place = scene.geometry.directions[direction].relation
+    return Measure(f"more directly {place}", f"directly {place}", key)
 
 
 @primitive(kind="subsymbolic")
@@ -68,10 +91,15 @@ def near(anchors: Objects) -> Measure:
 
 
 @primitive(kind="subsymbolic")
-def amid(objects: Objects) -> Measure:
+def amid(objects: Objects, *, scene: Scene) -> Measure:
     """How close an object is to the centre of a group."""
-    centre = [fmean(spot(thing)[axis] for thing in objects) if objects else 0 for axis in (0, 1)]
-    return Measure("more central", "in the middle of", lambda o: -math.dist(spot(o), centre))
+    centre = [
+        fmean(scene.geometry.place(thing)[axis] for thing in objects) if objects else 0
+        for axis in (0, 1)
+    ]
+    return Measure(
+        "more central", "in the middle of", lambda o: -math.dist(scene.geometry.place(o), centre)
+    )
 
 
 @primitive
@@ -86,7 +114,17 @@ def reverse(measure: Measure) -> Measure:
     return Measure(f"less {measure.comparative}", f"least {measure.superlative}", key)
 
 
-@primitive
+def _describe_ranking(step: WordedStep) -> str:
+    """Its measure's superlative, with what that is taken from."""
+    origin, number = step.source(1), step.given[2]
+    while earlier := origin.sources(Measure):
+        origin = earlier[0]
+    taken_from = [each.anchors() for each in origin.sources(Object, Objects)]
+    place = ORDINALS.get(number, f"{number}th ") if step.primitive == "ranked" else ""
+    return " ".join([step.that_are, place + step.given[1].superlative, *taken_from])
+
+
+@primitive(describes=_describe_ranking)
 def best(objects: Objects, measure: Measure, number: int) -> Objects:
     """The given number of highest-ranking objects, and any that tie with the last of them."""
     heights = _heights(objects, measure)
@@ -94,7 +132,7 @@ def best(objects: Objects, measure: Measure, number: int) -> Objects:
     return Objects([thing for thing in heights if heights[thing] >= lowest])
 
 
-@primitive
+@primitive(describes=_describe_ranking)
 def ranked(objects: Objects, measure: Measure, place: int) -> Objects:
     """The objects in one place of the ranking, counting from 1."""
     heights = _heights(objects, measure)
@@ -108,3 +146,7 @@ def _heights(objects: Objects, measure: Measure) -> dict[Object, float]:
 
 def _spatial(words: str, key: Callable[[Object], float]) -> Measure:
     return Measure(f"further {words}", f"furthest {words}", key)
+
+
+def _side(scene: Scene, direction: str) -> str:
+    return scene.geometry.directions[direction].side

@@ -4,9 +4,15 @@ from __future__ import annotations
 
 from itertools import islice
 
-from hps.core.primitive import NoReferent, Strained, primitive
+from hps.core.primitive import NoReferent, Role, Strained, primitive
 from hps.memory import Memory, Topic
+from hps.primitives.wording import (
+    among_them,
+    before_noun,
+    recalling,
+)
 from hps.scene.objects import Attribute, Objects, Value
+from hps.scene.scene import Scene
 
 
 @primitive
@@ -15,7 +21,7 @@ def get_memory(*, memory: Memory) -> Memory:
     return memory
 
 
-@primitive
+@primitive(explains=recalling('"It" is what we talked about last:'))
 def get_last_topic(memory: Memory) -> Topic | Strained[Topic]:
     """What "it" means: the last turn's object.
 
@@ -39,7 +45,19 @@ def get_last_topic(memory: Memory) -> Topic | Strained[Topic]:
     return Strained(Topic(counted))
 
 
-@primitive
+@primitive(explains=recalling("The pronoun stands for"))
+def get_last_fitting(memory: Memory, attribute: Attribute, value: Value, *, scene: Scene) -> Topic:
+    """What "he" or "she" means: the last object of a kind that came up or, if none has, any."""
+    for entry in memory.recent():
+        for things in (entry.topic, entry.anchors):
+            if fitting := [thing for thing in things if thing.has(attribute, value)]:
+                return Topic(fitting)
+    if not (fitting := [thing for thing in scene.objects if thing.has(attribute, value)]):
+        raise NoReferent(f'I see nobody who could be "{value}".')
+    return Topic(fitting)
+
+
+@primitive(explains=recalling("The last turn found"))
 def get_last_result(memory: Memory) -> Topic:
     """What a bare "how many?" or "which ones?" is about: the last turn's objects, if any."""
     if not memory.last:
@@ -47,7 +65,7 @@ def get_last_result(memory: Memory) -> Topic:
     return Topic(memory.last.topic)
 
 
-@primitive
+@primitive(explains=recalling("Before that we talked about"))
 def get_earlier_topic(memory: Memory) -> Topic:
     """What "it" is compared with in "is it bigger?": the object discussed before it."""
     things = dict.fromkeys(
@@ -61,7 +79,7 @@ def get_earlier_topic(memory: Memory) -> Topic:
     return Topic([*things][1:2])
 
 
-@primitive
+@primitive(explains=recalling("We began by talking about"))
 def get_first_topic(memory: Memory) -> Topic:
     """What the first turn of the conversation was about."""
     if not memory.first:
@@ -69,21 +87,21 @@ def get_first_topic(memory: Memory) -> Topic:
     return Topic(memory.first.topic or memory.first.anchors)
 
 
-@primitive(kind="subsymbolic")
+@primitive(kind="subsymbolic", role=Role.RECALLS, describes=among_them, explains="")
 def find_in_context(topic: Topic, context: Objects) -> Objects:
     """The perceived objects whose attention maps are those of a remembered topic."""
     maps = [thing.attention for thing in topic]
     return Objects([thing for thing in context if thing.attention in maps])
 
 
-@primitive
+@primitive(explains=recalling("Of those, we have said this of"))
 def said_to_be(objects: Objects, memory: Memory, attribute: Attribute, value: Value) -> Objects:
     """The objects to which the dialogue has attached a value."""
     said = memory.said
     return Objects([o for o in objects if o in said and said[o].get(attribute) == value])
 
 
-@primitive
+@primitive(describes="", explains=recalling("The one that we mentioned is", always=True))
 def recall(said: Objects, seen: Objects, memory: Memory) -> Objects | Strained[Objects]:
     """ "That X": the most salient object said to be X or, failing that, seen to be."""
     if len(said) == 1:
@@ -94,7 +112,9 @@ def recall(said: Objects, seen: Objects, memory: Memory) -> Objects | Strained[O
     return Strained(Objects([thing for thing in salience if salience[thing] == most]))
 
 
-@primitive
+@primitive(
+    role=Role.NARROWS_BY_MEMORY, describes="", explains=recalling("Of those, we have talked about")
+)
 def prefer_known(objects: Objects, memory: Memory) -> Objects:
     """ "The X": those of the objects that have been singled out, or else those whose kind was just
     listed in an answer, or else all."""
@@ -109,7 +129,11 @@ def prefer_known(objects: Objects, memory: Memory) -> Objects:
     return objects
 
 
-@primitive
+@primitive(
+    role=Role.NARROWS_BY_MEMORY,
+    describes=before_noun("other"),
+    explains=recalling("Leaving out those that we have talked about gives"),
+)
 def exclude_known(objects: Objects, memory: Memory) -> Objects:
     """ "Other": leave out the objects singled out so far or, if there are none, the last topic."""
     known = memory.singled_out or (memory.last.topic if memory.last else ())

@@ -6,22 +6,33 @@ No object stands in a relation to itself, so "larger than all things" means all 
 from __future__ import annotations
 
 from itertools import combinations, permutations
+from typing import TYPE_CHECKING
 
-from hps.core.primitive import NoReferent, primitive
+from hps.core.primitive import NoReferent, Role, primitive
 from hps.memory import Memory
-from hps.primitives.floor import distance
-from hps.scene.objects import Attribute, Direction, Object, Objects
+from hps.primitives.space import distance
+from hps.scene import morphology
+from hps.scene.objects import Attribute, Direction, Object, Objects, RelationName
 from hps.scene.relations import Measure, Relation
-from hps.worlds.clevr.constants import PLACES
+from hps.scene.scene import Scene
 
-NEAR = 2.0
-"""Centres closer than this are next to each other. A large cube is 1.4 wide."""
+if TYPE_CHECKING:
+    from hps.nlg.steps import WordedStep
 
 
 @primitive(kind="subsymbolic")
-def lying(direction: Direction) -> Relation:
+def lying(direction: Direction, *, scene: Scene) -> Relation:
     """The relation of lying in a direction from the anchor."""
-    return Relation(PLACES[direction], lambda a, b: a in b.scene.related(b, direction))
+    words = scene.geometry.directions[direction].relation
+    return Relation(words, lambda a, b: a in scene.related(b, direction))
+
+
+@primitive(kind="subsymbolic")
+def related(name: RelationName, *, scene: Scene) -> Relation:
+    """One of the world's named relations, such as holding the anchor."""
+    converse = "of" if name == scene.world.possession else morphology.passive(name)
+    converse = converse or f"with {{}} {name} it"
+    return Relation(name, lambda a, b: a in scene.related(b, name), converse)
 
 
 @primitive(kind="subsymbolic")
@@ -30,7 +41,7 @@ def beside() -> Relation:
 
     def holds(thing: Object, anchor: Object) -> bool:
         others = (distance(o, anchor) for o in anchor.scene.objects if o is not anchor)
-        return distance(thing, anchor) <= max(NEAR, min(others))
+        return distance(thing, anchor) <= max(anchor.scene.geometry.near, min(others))
 
     return Relation("next to", holds)
 
@@ -38,7 +49,7 @@ def beside() -> Relation:
 @primitive(kind="subsymbolic")
 def sharing(attribute: Attribute) -> Relation:
     """The relation of having the anchor's value of an attribute."""
-    return Relation(f"of the same {attribute} as", lambda a, b: a[attribute] == b[attribute])
+    return Relation(f"of the same {attribute} as", lambda a, b: a.shares(attribute, b))
 
 
 @primitive(kind="subsymbolic")
@@ -74,26 +85,43 @@ def failing(relation: Relation) -> Relation:
 @primitive
 def converse(relation: Relation) -> Relation:
     """The relation of having the anchor in this relation to oneself."""
-    return Relation(f"having {relation.words} it", lambda a, b: relation.holds(b, a))
+    words = relation.converse or f"having {relation.words} it"
+    return Relation(words, lambda a, b: relation.holds(b, a))
 
 
 def _partners(thing: Object, anchors: Objects, relation: Relation) -> list[bool]:
     return [relation.holds(thing, anchor) for anchor in anchors if anchor is not thing]
 
 
-@primitive
+def _describe_quantified(step: WordedStep) -> str:
+    anchors, relation, universal = step.source(1), step.given[2], step.primitive == "to-all"
+    if anchors != step.source(0):
+        return relation.to(anchors.anchors("all the" if universal else "any"))
+    everyone = "any other" if relation.words.startswith("not") else "all the others"
+    return relation.to(everyone if universal else "another")
+
+
+@primitive(role=Role.ANCHORED, describes=_describe_quantified)
 def to_any(objects: Objects, anchors: Objects, relation: Relation) -> Objects:
     """The objects that stand in a relation to at least one of the anchors."""
     return Objects([o for o in objects if any(_partners(o, anchors, relation))])
 
 
-@primitive
+@primitive(role=Role.ANCHORED, describes=_describe_quantified)
 def to_all(objects: Objects, anchors: Objects, relation: Relation) -> Objects:
     """The objects that stand in a relation to every one of the anchors."""
     return Objects([o for o in objects if set(_partners(o, anchors, relation)) == {True}])
 
 
-@primitive
+def _describe_numbered(step: WordedStep) -> str:
+    anchors, (relation, least, most) = step.source(1), step.given[2:]
+    bound = "exactly" if least == most else "at least" if least else "at most"
+    if anchors != step.source(0):
+        return relation.to(f"{bound} {least or most} of {anchors.anchors()}")
+    return relation.to(f"{bound} {least or most} other{'s' * (max(least, most % 998) != 1)}")
+
+
+@primitive(role=Role.ANCHORED, describes=_describe_numbered)
 def to_some(
     objects: Objects, anchors: Objects, relation: Relation, least: int, most: int
 ) -> Objects:
@@ -101,14 +129,25 @@ def to_some(
     return Objects([o for o in objects if least <= sum(_partners(o, anchors, relation)) <= most])
 
 
-@primitive
+def _describe_alike(step: WordedStep) -> str:
+    _, memory, relation = step.given
+    topic = memory.last.topic if memory.last else ()
+    return relation.to(step.name(topic[0]) if len(topic) == 1 else "another")
+
+
+@primitive(role=Role.NARROWS_BY_MEMORY, describes=_describe_alike)
 def alike(objects: Objects, memory: Memory, relation: Relation) -> Objects:
     """ "The same color", with no "as": as the last turn's one object, or else as one another."""
     last = memory.last
     return to_any(objects, last.topic if last and len(last.topic) == 1 else objects, relation)
 
 
-@primitive
+def _describe_unlike(step: WordedStep) -> str:
+    models = models_of(*step.given[1:])
+    return f"not {step.given[2].to(step.name(models[0]) if models else 'the others')}"
+
+
+@primitive(role=Role.NARROWS_BY_MEMORY, describes=_describe_unlike)
 def unlike(objects: Objects, memory: Memory, relation: Relation) -> Objects:
     """ "A different color", with no "from": from that of the last turn's objects, if they share
     one, or else from one another."""
@@ -123,7 +162,16 @@ def models_of(memory: Memory, relation: Relation) -> Objects:
     return models if all(relation.holds(a, b) for a, b in combinations(models, 2)) else Objects()
 
 
-@primitive
+def _find_mutual(step: WordedStep) -> str:
+    (objects, relation), subjects = step.given, step.source(0).anchors()
+    words = relation.words.removeprefix("not ").removesuffix(" as").removesuffix(" to")
+    if relation.words.startswith("not "):
+        return f"{'no two' if step.output else 'some'} of {subjects} are {words}"
+    degree = ("not ", "") if len(objects) == 2 else ("not all ", "all ")
+    return f"{subjects} are {degree[step.output]}{words}"
+
+
+@primitive(finds=_find_mutual)
 def mutually(objects: Objects, relation: Relation) -> bool:
     """Whether every two of the objects stand in a relation."""
     if len(objects) < 2:

@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
-import math
 from itertools import combinations
+from typing import TYPE_CHECKING
 
-from hps.core.primitive import Strained, primitive
-from hps.primitives.floor import advance, distance
+from hps.core.primitive import Role, Strained, primitive
 from hps.scene.objects import Direction, Object, Objects
-from hps.worlds.clevr.constants import DIRECTIONS
+
+if TYPE_CHECKING:
+    from hps.nlg.steps import WordedStep
 
 
-@primitive(kind="subsymbolic")
+def _describe_relation(step: WordedStep) -> str:
+    return f"{step.direction(2).relation} {step.source(1).anchors()}"
+
+
+@primitive(kind="subsymbolic", describes=_describe_relation)
 def relate(objects: Objects, anchor: Object, direction: Direction) -> Objects:
     """The objects that lie in a direction from the anchor."""
     beyond = anchor.scene.related(anchor, direction)
-    return (
-        beyond if objects is anchor.scene.objects else Objects([o for o in beyond if o in objects])
-    )
+    whole = objects is anchor.scene.objects
+    return beyond if whole else Objects([o for o in beyond if o in objects])
 
 
-@primitive(kind="subsymbolic")
+@primitive(kind="subsymbolic", describes=_describe_relation)
 def next_in(objects: Objects, anchor: Object, direction: Direction) -> Objects | Strained[Objects]:
     """The first of the objects in a direction from the anchor, if there is one.
 
@@ -32,28 +36,28 @@ def next_in(objects: Objects, anchor: Object, direction: Direction) -> Objects |
     return Objects()
 
 
-@primitive(kind="subsymbolic")
+@primitive(kind="subsymbolic", describes=lambda step: step.before_noun(step.direction(1).end))
 def extreme(objects: Objects, direction: Direction) -> Objects:
     """The one of the objects that is furthest in a direction."""
     among = set(objects)
     return Objects([o for o in objects if among.isdisjoint(o.scene.related(o, direction))])
 
 
-@primitive(kind="subsymbolic")
+@primitive(kind="subsymbolic", describes="in the middle")
 def middle(objects: Objects) -> Objects:
-    """The one of the objects that is nearest to the middle of the floor."""
-    offsets = [_off_centre(thing) for thing in objects]
+    """The one of the objects that is nearest to the middle of the scene."""
+    offsets = [thing.scene.geometry.off_centre(thing) for thing in objects]
     least = min(offsets, default=0)
     return Objects([o for o, offset in zip(objects, offsets, strict=True) if offset == least])
 
 
-@primitive(kind="subsymbolic")
+@primitive(kind="subsymbolic", describes=lambda step: step.direction(1).region)
 def region(objects: Objects, direction: Direction) -> Objects:
-    """The objects in one half of the floor, as the camera sees it."""
-    return Objects([thing for thing in objects if advance(thing, direction) > 0])
+    """The objects in one half of the scene."""
+    return Objects([o for o in objects if o.scene.geometry.advance(o, direction) > 0])
 
 
-@primitive(kind="subsymbolic")
+@primitive(kind="subsymbolic", role=Role.ANCHORED, describes="between {ends}")
 def between(objects: Objects, ends: Objects) -> Objects:
     """The objects between two of the ends: inside the circle that has those two as its diameter."""
     return Objects(
@@ -67,11 +71,11 @@ def between(objects: Objects, ends: Objects) -> Objects:
     )
 
 
-@primitive(kind="subsymbolic")
+@primitive(kind="subsymbolic", describes="between {ends}")
 def most_between(objects: Objects, ends: Objects) -> Objects:
     """Of the objects between two ends, the one that is least out of the way from one to the other.
 
-    If none is between them on the floor, those between them from left to right will do.
+    If none is inside their circle, those between them from left to right will do.
     """
     pairs = list(combinations(ends, 2))
     detours = {
@@ -88,7 +92,5 @@ def most_between(objects: Objects, ends: Objects) -> Objects:
     return Objects(sorted(detours, key=detours.__getitem__)[:1])
 
 
-def _off_centre(thing: Object) -> float:
-    if thing.position:
-        return math.hypot(*thing.position[:2])
-    return sum(len(thing.scene.related(thing, direction)) ** 2 for direction in DIRECTIONS)
+def distance(thing: Object, other: Object) -> float:
+    return thing.scene.geometry.distance(thing, other)

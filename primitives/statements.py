@@ -3,13 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from hps.core.primitive import Contradiction, primitive
+from hps.core.primitive import Contradiction, Role, primitive
 from hps.memory import Observation
+from hps.primitives.sets import membership, trying
 from hps.scene.objects import Object, Objects
 
+if TYPE_CHECKING:
+    from hps.nlg.steps import WordedStep
 
-@primitive
+AS_STATED = "that is as stated"
+
+
+@primitive(explains=trying)
 def some(objects: Objects) -> Iterator[Object]:
     """Any one of the objects, which the statement says exist. Each is tried."""
     if not objects:
@@ -17,7 +24,7 @@ def some(objects: Objects) -> Iterator[Object]:
     yield from objects
 
 
-@primitive
+@primitive(describes="", explains=AS_STATED)
 def exactly(objects: Objects, number: int) -> Objects:
     """The objects, if there are that many."""
     if len(objects) != number:
@@ -25,7 +32,7 @@ def exactly(objects: Objects, number: int) -> Objects:
     return objects
 
 
-@primitive(vague=True)
+@primitive(vague=True, describes="", explains=AS_STATED)
 def several(objects: Objects) -> Objects:
     """The objects, if there are two or more. This says nothing of any one of them."""
     if len(objects) < 2:
@@ -33,7 +40,7 @@ def several(objects: Objects) -> Objects:
     return objects
 
 
-@primitive
+@primitive(finds=membership, fails=membership)
 def confirm(thing: Object, objects: Objects) -> Object:
     """The object, if it is one of the set."""
     if thing not in objects:
@@ -41,7 +48,11 @@ def confirm(thing: Object, objects: Objects) -> Object:
     return thing
 
 
-@primitive
+def _why_not(step: WordedStep) -> str:
+    return step.source(1).finding() or "that is not so"
+
+
+@primitive(describes="", explains=AS_STATED, fails=_why_not)
 def insist(objects: Objects, claim: bool) -> Objects:
     """The objects that a claim is about, if it is true."""
     if not claim:
@@ -49,25 +60,25 @@ def insist(objects: Objects, claim: bool) -> Objects:
     return objects
 
 
-@primitive
+@primitive(role=Role.ANCHORED, describes="", explains="")
 def given(context: Objects, stated: Objects) -> Objects:
     """The context for a question, once the statement before it has been checked."""
     return context
 
 
-@primitive
+@primitive(describes=lambda step: f"{step.that_are} {step.name(step.given[0])}", explains="")
 def alone(thing: Object) -> Objects:
     """The set of just this object."""
     return Objects([thing])
 
 
-@primitive
+@primitive(explains="")
 def along_with(objects: Objects, thing: Object) -> Objects:
     """The set with one object more."""
     return objects if thing in objects else Objects([*objects, thing])
 
 
-@primitive
+@primitive(describes="")
 def observe(objects: Objects) -> Observation:
     """End a statement, with the objects as its topic."""
     return Observation(objects)

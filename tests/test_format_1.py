@@ -10,8 +10,8 @@ from visdial_samples import TINY, visdial
 
 import hps
 import hps.bench
+from hps.bench.comparison import differences
 from hps.freeform.mgscrn.checkpoint import Checkpoint
-from hps.worlds.clevr.comparison import differences
 from hps.worlds.clevr.training import Recipe, train
 
 STORED = Path(__file__).with_name("format_1")

@@ -120,10 +120,12 @@ class Chart:
 
     def meaning(self, name: str) -> Any:
         """The cheapest meaning of the whole utterance, or None."""
-        whole = [
-            found for end, found in self._phrases(name, 0).items() if end in self._lattice.ends
-        ]
-        return min(whole, key=lambda found: found[0])[1] if whole else None
+        return self.cheapest(name)[1]
+
+    def cheapest(self, name: str) -> tuple[float, Any]:
+        """That meaning after its cost."""
+        whole = (each for end, each in self._phrases(name, 0).items() if end in self._lattice.ends)
+        return min(whole, key=lambda found: found[0], default=(0, None))
 
     def covers(self, name: str) -> bool:
         """Whether the whole utterance is one phrase of this name."""

@@ -11,31 +11,25 @@ from typing import Any, NamedTuple
 
 from hps.core.errors import PluginError
 from hps.grammar.engine.tokens import Words, read_lexicon, split
-from hps.scene.world import World
-from hps.worlds.clevr.constants import DIRECTIONS
-
-NUMBERS = (  # noqa: SIM905
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
-    " sixteen seventeen eighteen nineteen twenty"
-).split()
+from hps.scene.morphology import NUMBERS
+from hps.scene.world import WordSense, World
 
 CLASSES = (
-    *("VALUE", "NOUN", "NOUNS", "STRANGE", "STRANGES", "ATTRIBUTE", "ATTRIBUTES", "NUMBER"),
-    *(
-        "ORDINAL",
-        "MADE",
-        "SCALE",
-        "EQUATIVE",
-        "DEGREE",
-        "COMPARATIVE",
-        "RELATION",
-        "SIDE",
-        "EXTREME",
-    ),
-    *("SUPERLATIVE", "DIRECTION", "REGION", "FURTHER"),
+    *("VALUE", "NOUN", "NOUNS", "STRANGE", "STRANGES", "ATTRIBUTE", "ATTRIBUTES", "MADE"),
+    *("NUMBER", "ORDINAL", "SCALE", "EQUATIVE", "DEGREE", "COMPARATIVE"),
+    *("RELATION", "SIDE", "EXTREME", "SUPERLATIVE", "DIRECTION", "REGION", "FURTHER"),
+    *("LINK", "VERB", "COMPOUND", "PERSON"),
 )
 """The terminals whose words have a meaning of their own."""
 
+CACHED = 4096
+_NUMERIC = ("NUMBER", "ORDINAL")
+_DIRECTED = ("RELATION", "SIDE", "EXTREME", "SUPERLATIVE", "DIRECTION", "REGION", "FURTHER")
+_CONTENT = ("VALUE", "NOUN", "NOUNS")
+_EMPTY = ("-", "well", "too", "is")
+"""The meanings that say nothing of the scene."""
+_BESIDE_OWN = ("NOUN()", "NOUNS()", "do")
+"""Those that a phrase keeps even if it is one of the world's own, as "shape" or "can" may be."""
 _CLASS = re.compile(r"([A-Z]+)\((.*?)\)")
 
 
@@ -54,7 +48,7 @@ class LexicalEntry:
     """What a phrase may stand for. Phrases that differ only in `constants` have one `shape`."""
 
     senses: tuple[Sense, ...]
-    shape: int
+    shape: int | str
     constants: tuple[str, ...]
     """The attributes, values and directions that it names, but for the attribute of nouns."""
 
@@ -66,32 +60,31 @@ Span = tuple[int, int, LexicalEntry]
 
 class Lexicon:
     def __init__(
-        self,
-        world: World,
-        keywords: Mapping[str, str],
-        added: Mapping[str, str],
+        self, world: World, shared: str, keywords: Mapping[str, str], added: Mapping[str, str]
     ) -> None:
-        """`keywords` maps the grammar's quoted words to its terminals, and `added` maps further
-        phrases to known ones."""
-        self._constants = {*world.attribute_of, *DIRECTIONS, *world.schema} - {world.noun}
-        own = list(_open_classes(world))
+        """`shared` is the lexicon of every world. `keywords` maps the grammar's quoted words to its
+        terminals, and `added` maps further phrases to known ones."""
+        self._world, own = world, [*world.vocabulary(), *_number_words()]
+        self._constants = _interchangeable(world)
         reserved = {word for phrase, _ in own for word in split(phrase)}
         reserved |= {phrase.casefold() for phrase in (*world.words, *added)}
-        variants = {**read_lexicon("lexicon.txt")[0], **read_lexicon("words.txt")[0]}
+        # A variant that the world's lexicon gives itself, as "his = his", undoes the shared one.
+        variants = {**read_lexicon(shared)[0], **read_lexicon(world.lexicon)[0]}
         self.variants = {word: usual for word, usual in variants.items() if word not in reserved}
-        self.skipped: list[str] = []
-        """The meanings in words.txt that this world does not have."""
         self._senses: dict[Words, list[Sense]] = {}
-        for phrase, symbol in [*own, *((k, Symbol(t, k)) for k, t in keywords.items())]:
-            self._add(self.words(phrase), (symbol,))
+        for phrase, sense in own:
+            self._add(self.words(phrase), (Symbol(*sense),))
+        self._own = {self.words(phrase) for phrase, (terminal, _) in own if terminal != "NUMBER"}
+        named = (p for p, (terminal, meaning) in own if terminal in _CONTENT and meaning)
+        self._content = set(map(self.words, named))
+        for keyword, terminal in keywords.items():
+            self._add(self.words(keyword), (Symbol(terminal, keyword),))
         self._base = {words: senses[-1] for words, senses in self._senses.items()}
-        values = {word for value in world.attribute_of for word in split(value.replace("_", " "))}
-        for meaning, phrases in read_lexicon("lexicon.txt")[1]:
-            sense = self._resolve(meaning)
-            for words in filter(values.isdisjoint, phrases):  # a world may have "standing" things
-                self._add(self.usual(words), sense)
-        self._add_lay_words(world, {self.words(phrase) for phrase, _ in own})
+        self._read(shared, borrowed=True)
+        self.skipped = self._read(world.lexicon, world.borrows_lexicon)
+        """The meanings in the world's lexicon that the world does not have."""
         self._index()
+        self._unlisted = lru_cache(CACHED)(self._look_up)
         for phrase, known in {**world.words, **added}.items():
             self._define(phrase, known, world)
 
@@ -124,7 +117,7 @@ class Lexicon:
                 if None in node:
                     end, entry = at, node[None]
             if entry is None:
-                end, entry = start + 1, _numeral(ahead[start])
+                end, entry = start + 1, self._unlisted(ahead[start])
                 if entry is None:
                     return None
             spans.append((start, end, entry))
@@ -140,29 +133,60 @@ class Lexicon:
                     break
                 if None in node:
                     yield at, end + 1, node[None]
-            if numeral := _numeral(words[at]):
-                yield at, at + 1, numeral
+            if None not in self._trie.get(words[at], ()) and (entry := self._unlisted(words[at])):
+                yield at, at + 1, entry
+
+    def is_open(self, word: str) -> bool:
+        """Whether it is a word of the world's open vocabulary."""
+        listed = None in self._trie.get(word, ())
+        return not listed and not word.isdecimal() and self._unlisted(word) is not None
+
+    @property
+    def terminals(self) -> set[str]:
+        """Those that some phrase stands for."""
+        return {s.terminal for senses in self._senses.values() for sense in senses for s in sense}
+
+    def _look_up(self, word: str) -> LexicalEntry | None:
+        """The entry of a numeral, or of a word of an open vocabulary. It has a shape of its own."""
+        senses = _numeral(word) or [(Symbol(*sense),) for sense in self._world.senses(word)]
+        return LexicalEntry(tuple(senses), word, ()) if senses else None
 
     def _add(self, words: Words, sense: Sense) -> None:
         senses = self._senses.setdefault(words, [])
         if sense not in senses:
             senses.append(sense)
 
-    def _add_lay_words(self, world: World, own: set[Words]) -> None:
-        known = {*world.schema, *world.attribute_of}
-        for meaning, phrases in read_lexicon("words.txt")[1]:
-            named = [x for name, x in _CLASS.findall(meaning) if not name.startswith("STRANGE")]
+    def _read(self, lexicon: str, borrowed: bool) -> list[str]:
+        """Add the lines whose meanings the world has, and give the other meanings."""
+        skipped = []
+        for meaning, phrases in read_lexicon(lexicon)[1]:
             try:
                 sense = self._resolve(meaning)
             except KeyError:
-                sense = ()
-            if not sense or not known >= {w for x in named for w in x.split(", ") if w}:
-                self.skipped.append(meaning)
+                sense = None
+            if sense is None or not all(map(self._exists, sense)):
+                skipped.append(meaning)
                 continue
-            shared = meaning in ("NOUN()", "NOUNS()")
             for words in phrases:
-                if shared or words not in own:
+                if not (borrowed and self._is_taken(words, meaning)):
                     self._add(self.usual(words), sense)
+        return skipped
+
+    def _exists(self, symbol: Symbol) -> bool:
+        """Whether the world has the direction, the attribute or the value that a symbol names."""
+        world, parts = self._world, _parts(symbol.meaning)
+        if symbol.terminal in _DIRECTED:
+            return symbol.meaning in (*world.geometry.directions, "middle")
+        if symbol.terminal in ("VALUE", "NOUN", "NOUNS", "MADE") and symbol.meaning:
+            return parts[0] in world.schema and (not parts[1:] or world.is_value(*parts))
+        return True
+
+    def _is_taken(self, words: Words, meaning: str) -> bool:
+        """Whether a world's own word leaves no room for this meaning of a phrase. In a world of
+        standing things, "standing" and "is stood" cannot be passed over."""
+        if meaning in _BESIDE_OWN or meaning.startswith("DIRECTION"):
+            return False
+        return words in self._own or (meaning in _EMPTY and words[-1:] in self._content)
 
     def _resolve(self, meaning: str) -> Sense:
         """The symbols of a meaning in a lexicon file."""
@@ -176,7 +200,9 @@ class Lexicon:
                 symbols += self._base[words[:length]]
                 words = words[length:]
             if terminal:
-                parts = [int(x) if x[-1].isdigit() else x for x in given.split(", ") if x]
+                parts = [
+                    *map(int if terminal in _NUMERIC else str, filter(None, given.split(", ")))
+                ]
                 symbols.append(Symbol(terminal, tuple(parts) if parts[1:] else (*parts, None)[0]))
         return tuple(symbols)
 
@@ -203,7 +229,8 @@ class Lexicon:
             self._insert(words)
 
     def _insert(self, words: Words) -> None:
-        node, senses = self._trie, tuple(sorted(self._senses[words], key=_terminals))
+        listed = dict.fromkeys([*self._senses[words], *_numeral(" ".join(words))])
+        node, senses = self._trie, tuple(sorted(listed, key=_terminals))
         for word in words:
             node = node.setdefault(word, {})
         if senses not in self._entries:
@@ -226,11 +253,8 @@ def renamed(senses: Sequence[Sense], names: Mapping[Any, str]) -> tuple[Sense, .
     return tuple(tuple(Symbol(s.terminal, rename(s.meaning)) for s in r) for r in senses)
 
 
-@lru_cache(1024)
-def _numeral(word: str) -> LexicalEntry | None:
-    if not word.isdecimal() or len(word) > 6:
-        return None
-    return LexicalEntry(((Symbol("NUMBER", int(word)),),), -2 - int(word), ())
+def _numeral(word: str) -> list[Sense]:
+    return [(Symbol("NUMBER", int(word)),)] if word.isdecimal() and len(word) <= 6 else []
 
 
 def _terminals(sense: Sense) -> list[str]:
@@ -241,23 +265,15 @@ def _parts(meaning: Any) -> tuple[Any, ...]:
     return meaning if type(meaning) is tuple else (meaning,)
 
 
-def _open_classes(world: World) -> Iterator[tuple[str, Symbol]]:
-    for attribute, values in world.schema.items():
-        yield attribute.replace("_", " "), Symbol("ATTRIBUTE", attribute)
-        yield world.plural(attribute).replace("_", " "), Symbol("ATTRIBUTES", attribute)
-        for value in values:
-            word = value.replace("_", " ")
-            if attribute == world.noun:
-                yield word, Symbol("NOUN", (attribute, value))
-                yield world.plural(word), Symbol("NOUNS", (attribute, value))
-            else:
-                yield word, Symbol("VALUE", (attribute, value))
-    for value, (comparative, superlative) in world.degrees.items():
-        yield f"how {value}", Symbol("SCALE", world.attribute_of[value])
-        yield f"as {value} as", Symbol("EQUATIVE", world.attribute_of[value])
-        yield comparative, Symbol("COMPARATIVE", (world.attribute_of[value], value, comparative))
-        yield superlative, Symbol("DEGREE", (world.attribute_of[value], value))
-    yield "thing", Symbol("NOUN")
-    yield "things", Symbol("NOUNS")
-    for number, word in enumerate(NUMBERS):
-        yield word, Symbol("NUMBER", number)
+def _number_words() -> list[tuple[str, WordSense]]:
+    return [(word, ("NUMBER", number)) for number, word in enumerate(NUMBERS)]
+
+
+def _interchangeable(world: World) -> set[str]:
+    """The constants that make no difference to a parse. There are none where meanings must look
+    at the words: in an open vocabulary, or where attributes share a value."""
+    values = [value for each in world.schema.values() for value in each]
+    if world.open or len(set(values)) < len(values):
+        return set()
+    named = {*values, *world.geometry.directions, *world.schema} - {world.noun}
+    return {constant for constant in named if not constant.isdecimal()}

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import cache
-from importlib.resources import files
 from itertools import islice, product
+
+from hps.scene.morphology import frequency_ranks
 
 COMMON = 30_000
 """A word among this many of the commonest in English was meant as typed: "wall" is not "ball"."""
@@ -61,7 +61,7 @@ class Speller:
             return [str(meant)]
         if (short := re.sub(r"(.)\1\1+", r"\1", word)) in self._vocabulary:  # hiii
             return [short]
-        rank = _ranks().get(word, COMMON)
+        rank = frequency_ranks().get(word, COMMON)
         if not word.isalpha() or len(word) < 2 or rank < (COMMON if word[3:] else COMMON_IF_SHORT):
             return []
         reach = 1 if len(word) < 6 else 2
@@ -75,7 +75,12 @@ class Speller:
                 costs[" ".join(halves)] = 1.45
         plausible = [known for known, cost in costs.items() if cost < 2.5]
         plausible.sort(
-            key=lambda w: (costs[w], w not in self._preferred, _ranks().get(w, COMMON), w)
+            key=lambda w: (
+                costs[w],
+                w not in self._preferred,
+                min(frequency_ranks().get(w, COMMON), COMMON),
+                w,
+            )
         )
         return [known for known in plausible if costs[known] < costs[plausible[0]] + 0.5]
 
@@ -108,11 +113,3 @@ def _oddness(typed: str, known: str) -> float:
     if set(typed) <= set(known) and (len(typed) < len(known) or set(typed) == set(known)):
         return start + 0.1
     return start + (0.2 if set(typed) ^ set(known) <= VOWELS else 0.4)
-
-
-@cache
-def _ranks() -> dict[str, int]:
-    """English words by falling frequency, from the list that SymSpell ships."""
-    listed = files("symspellpy").joinpath("frequency_dictionary_en_82_765.txt")
-    words = listed.read_text(encoding="utf-8-sig").split(maxsplit=2 * COMMON)[: 2 * COMMON : 2]
-    return {word: rank for rank, word in enumerate(words)}

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
-from importlib.resources import files
+from functools import lru_cache
 from itertools import product
 
-from hps.core.errors import NotUnderstood
+from hps.core.errors import DataError, NotUnderstood
 
 LONGEST = 1000
 """The most characters in an utterance. CLEVR's longest question has about 200."""
@@ -41,21 +40,18 @@ def split(utterance: str) -> list[str]:
     return text.replace("?", " ? ").replace(".", " . ").replace(",", " , ").split()
 
 
-@cache
-def read_lexicon(name: str) -> tuple[dict[str, str], list[tuple[str, list[Words]]]]:
-    """A lexicon file's variant spellings, and each of its meanings with its phrases."""
-    text = (
-        files("hps.worlds.clevr" if name == "words.txt" else "hps.grammar.english")
-        .joinpath(name)
-        .read_text(encoding="utf-8")
-    )
+@lru_cache(16)
+def read_lexicon(text: str) -> tuple[dict[str, str], list[tuple[str, list[Words]]]]:
+    """A lexicon's variant spellings, and each of its meanings with its phrases."""
     variants: dict[str, str] = {}
     meanings = []
     for line in re.sub(r"\n +", " ", text).splitlines():
         if match := re.match(r"(\w+) = (.*)", line):
             variants |= dict.fromkeys(match[2].split("; "), match[1])
         elif line and not line.startswith("#"):
-            meaning, phrases = line.split(": ")
+            meaning, colon, phrases = line.partition(": ")
+            if not colon:
+                raise DataError(f'a lexicon\'s line is "meaning: phrase; phrase", unlike {line!r}')
             meanings.append((meaning, [w for each in phrases.split("; ") for w in _spelled(each)]))
     return variants, meanings
 

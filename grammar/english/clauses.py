@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from hps.core.errors import NotUnderstood
 from hps.grammar.engine.chart import Unlikely, unwrapped
-from hps.grammar.english import comparisons, costs, phrases
+from hps.grammar.english import comparisons, costs, nouns, phrases
 from hps.grammar.english.comparisons import ONE_ANOTHER, Attributes
 from hps.grammar.english.places import Meaning
 from hps.grammar.semantics.claims import Claim, Clause, Existence, Predication
@@ -22,7 +22,7 @@ from hps.grammar.semantics.descriptions import (
     Scope,
 )
 from hps.grammar.semantics.modifiers import Among, Either, Has, Not
-from hps.grammar.semantics.terms import CONTEXT, IT, Term, call, spelt_out
+from hps.grammar.semantics.terms import CONTEXT, IT, THEM, TOPIC, Term, call, spelt_out
 from hps.scene.world import World
 
 Identity = Callable[[Attributes], Meaning]
@@ -46,7 +46,13 @@ def subject(phrase: Description) -> Unlikely:
 def existing(sought: Description) -> Clause | Unlikely | None:
     if sought.determiner == "pronoun" or (sought.head == "none" and sought.definite):
         return None
+    if sought.determiner == "bare" and not sought.plural and _is_numeral(sought):
+        return None  # "are there 3?" asks how many, not for a 3
     return Unlikely(Existence(sought), costs.THERE_IS_THE * sought.definite)
+
+
+def _is_numeral(phrase: Description) -> bool:
+    return any(value.isdecimal() for _, value in phrase.features)
 
 
 def present(sought: Description) -> Unlikely | None:
@@ -135,20 +141,37 @@ def floating_last(subject: Description, predicate: Modifier, word: str) -> Unlik
     return Unlikely(unwrapped(clause), costs.QUANTIFIER_LAST) if clause else None
 
 
-def both_claims(*parts: Any) -> Unlikely | None:
-    claims = [unwrapped(predicating(*each)) for each in (parts[:3], parts[3:])]
-    if not all(claims) or parts[3].determiner == "bare":
+def coordinated(first: Clause, word: str, second: Clause) -> Unlikely | None:
+    """Any two clauses, joined by "and" or "or". A pronoun in the second is the first's subject."""
+    subject = first.subject if isinstance(first, Predication) and first.subject.single else None
+    if word == "or" and subject and isinstance(first, Predication):
+        if isinstance(second, Predication) and second.subject in (PRONOUN, subject):
+            return Unlikely(Predication(subject, Either((first.predicate, second.predicate))), 0)
+        if first.predicate.order > 2:  # "is the cube bigger or is the ball bigger" asks which
+            return None
+    joins = "conjoin" if word == "and" else "disjoin"
+    if any(isinstance(c, Existence) and c.sought.other for c in (first, second)):
+        return None  # are there more cubes or are there more balls
+    earlier, later = first.truth, second.truth
+    if {earlier.primitive, later.primitive} & {"conjoin", "disjoin"} - {joins}:
+        return None  # which of "and" and "or" binds more closely is unclear
+    if subject:
+        later = later.replacing(IT, subject.one())
+    elif {TOPIC, THEM} & later.parts() - earlier.parts():
         return None
-    second = claims[1].truth
-    if parts[0].single and parts[0] != PRONOUN:
-        second = second.replacing(IT, parts[0].one())
-    return Unlikely(
-        Claim(call("conjoin", claims[0].truth, second), parts[0].objects()), costs.JOINED_CLAUSES
-    )
+    about = first.subject.objects() if isinstance(first, Predication) else CONTEXT
+    return Unlikely(Claim(call(joins, earlier, later), about), costs.JOINED_CLAUSES)
 
 
-def or_is_it(subject: Description, first: Modifier, second: Modifier) -> Clause | None:
-    return Predication(subject, Either((first, second))) if subject.single else None
+def gapped(
+    first: Clause, word: str, subject: Description, floating: str | None, predicate: Modifier
+) -> Unlikely | None:
+    """The second clause leaves out the first one's "is"."""
+    second = unwrapped(predicating(subject, floating, predicate))
+    if not second or subject.determiner == "bare" or isinstance(first, Existence):
+        return None
+    both = coordinated(first, word, second)
+    return both and both._replace(cost=both.cost + costs.GAPPED_ALTERNATIVE * (word == "or"))
 
 
 def all_but_one(subject: Description, predicate: Modifier) -> Unlikely | None:
@@ -162,7 +185,9 @@ def possessing(subject: Description, possession: Modifier) -> Clause | Unlikely 
     return predicating(subject, None, possession)
 
 
-def existing_at(owner: Description, sought: Description) -> Clause | None:
+def existing_at(world: World, owner: Description, sought: Description) -> Clause | None:
+    if world.possession and not sought.modifiers:
+        return None
     if sought.determiner in ("every", "most", "half") or sought.definite:
         return None
     rebound = placed(owner, sought)
@@ -211,8 +236,22 @@ def difference(standard: Description | None) -> Identity:
     return lambda attributes: comparisons.unlike(attributes, standard)
 
 
-def named(value: Modifier) -> Identity | None:
-    return (lambda attributes: value) if isinstance(value, Has | Either | Not) else None
+def named(world: World, value: Modifier) -> Identity | None:
+    if not isinstance(value, Has | Either | Not):
+        return None
+    return lambda attributes: value if attributes[1:] else _of_attribute(world, value, *attributes)
+
+
+def _of_attribute(world: World, modifier: Modifier, attribute: str) -> Modifier:
+    """In "is its background blue", a word that attributes share is the background's."""
+    match modifier:
+        case Has(features):
+            return Has(tuple(nouns.rekeyed(world, each, attribute) for each in features))
+        case Not(denied):
+            return Not(_of_attribute(world, denied, attribute))
+        case Either(parts):
+            return replace(modifier, parts=tuple(_of_attribute(world, p, attribute) for p in parts))
+    return modifier
 
 
 def equating(held: Property, identity: Identity) -> Clause | Unlikely | None:

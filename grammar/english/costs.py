@@ -32,13 +32,14 @@ RULES = {
 }
 """For every alternative of a rule of the .lark files."""
 
-PLUGIN = -10
+PLUGIN = -100
 """A plug-in's construction wins against any built-in reading of its words."""
 
 # Nouns and noun phrases
 NON_NOUNS = 1  # non-cubes
 NON_NOUN = 0.95
 NOUN_AS_ADJECTIVE = 0.1  # cube objects
+COMPOUND = 0.6  # a known adjective or compound wins, as in "orange juice"
 NEXT_IN_TURN = 2  # the third ball
 OFFERED_BY_PLACE = 1.5  # the second one
 PART_OF_A_BARE_NOUN = 3  # "the shape of the cubes" is hardly one of them
@@ -70,8 +71,9 @@ OBJECT_AS_PREDICATE = 0.3  # is it the cube
 PRONOUN_AS_PREDICATE = 2  # is the cube it
 LIKE_A_MODEL = -0.1  # blue like the ball
 LABELLED_VALUE = 1  # of color red
+NAMED_RELATION = 0.05  # "in the picture" is rather no relation at all
+OBJECT_RELATIVE = 1.2  # the hat he is wearing
 TURNED_RELATION = 0.5  # with a cube behind it
-POSSESSION = 0.6  # has a hat
 SUBJECT_WITH_ANCHOR = 0.25  # a subject is as short as it can be
 SUBJECT_WITHOUT_ARTICLE = 0.5
 ALL_AFTER_ONE = 1  # it is all red
@@ -80,6 +82,7 @@ THERE_IS_THE = 0.5
 BARE_PRESENCE = 1.5  # is a cube (present)
 REPEATED_VALUES = 0.1  # are there any repeated colors
 JOINED_CLAUSES = 0.4
+GAPPED_ALTERNATIVE = 1.2  # is the cube red or the ball blue
 ALL_BUT_ONE = -0.5
 
 # Questions
@@ -102,7 +105,7 @@ WHAT_IS_IT = -1.5
 
 # Fragments and discourse
 NEW_KIND = -0.5  # and spheres?
-NEW_MODIFIER = -0.5
+NEW_RELATION = -0.1  # and under the chair?
 BARE_EXISTENCE = 0.5  # a cube left of it?
 CONTRAST = 1  # the cube, not the ball
 IDENTIFICATION = 0.9  # it's the big one

@@ -49,6 +49,11 @@ def count_at(place: Modifier, kind: Description | None) -> Term | Unlikely | Non
     return count(kind or Description(plural=True), place) if located else None
 
 
+def all_the(world: World, nominal: Description) -> Description | None:
+    """Where objects have a number, "the number of the digit" asks for that."""
+    return nominal if nominal.plural or "number" not in world.schema else None
+
+
 def bare_plural(nominal: Description) -> Description | None:
     return nominal if nominal.plural and nominal.head == "noun" else None
 
@@ -141,7 +146,7 @@ def how_many_rather(
 
 def count_less(world: World, first: Description, second: Description) -> Term | None:
     """Things of another kind cannot be left out of a count, so their number is taken off."""
-    apart = world.noun in first.given and clash(first.features, second.features)
+    apart = world.noun in first.given and clash(world, first.features, second.features)
     numbers = amounts.counts_of(world, first, second) if apart else None
     return numbers and call("subtract", *numbers)
 
@@ -150,5 +155,5 @@ def count_more(nominal: Description) -> Term | Unlikely | None:
     return count(replace(nominal, other=True))
 
 
-def bare_number(counted: Description) -> Term:
-    return call("count", counted.objects())
+def bare_number(counted: Description) -> Term | None:
+    return None if counted.single else call("count", counted.objects())

@@ -19,8 +19,9 @@ from hps.grammar.semantics.descriptions import (
     Feature,
     Modifier,
     Scope,
+    settled,
 )
-from hps.grammar.semantics.modifiers import Among, Either, Has, Made, Not, Related
+from hps.grammar.semantics.modifiers import Added, Among, Either, Has, Made, Not, Related
 from hps.grammar.semantics.terms import CONTEXT, MEMORY, Term, call
 from hps.scene.world import World
 
@@ -38,7 +39,7 @@ def other_direction(direction: str) -> Term:
     return call("swap-direction", MEMORY, direction)
 
 
-def nearness(world: World) -> str:
+def nearness() -> str:
     return "front"
 
 
@@ -46,10 +47,12 @@ def farness() -> str:
     return "behind"
 
 
-def other_distance(direction: str) -> Term:
+def other_distance(world: World, direction: str) -> Term:
     """From the object that the last question measured from or, if none, from the camera."""
-    end = other_object(THE_ONE.modified(places.toward(direction)))
-    return call("swap-distance", MEMORY, end.inputs[1], int(direction == "behind"))
+    end = other_object(THE_ONE.modified(places.toward(direction))).inputs[1]
+    if direction not in world.geometry.directions:
+        end = call("exclude", CONTEXT, CONTEXT)
+    return call("swap-distance", MEMORY, end, int(direction == "behind"))
 
 
 def other_place(direction: str, anchor: Description) -> Term | None:
@@ -67,6 +70,10 @@ def other_object(thing: Description) -> Term:
 
 def other_thing(world: World, thing: Description) -> Meant:
     """A noun phrase on its own: new values for the last question, or a new object."""
+    if _is_added(thing):
+        form = "adjective" if thing.head == "none" else thing.head
+        such = replace(thing, determiner="bare", head="noun").objects()
+        return Unlikely(call("swap-description", MEMORY, such, form), costs.NEW_KIND)
     match thing:
         case Description("bare", (), (Either(options),), head="none"):  # big or small?
             attributes = {attribute for each in options for attribute, _ in each.features()}
@@ -165,9 +172,16 @@ def terse_of_it(comparison: Modifier) -> Meant:
     return Predication(PRONOUN, comparison).asked() if any(comparison.anchors()) else None
 
 
+def _is_added(thing: Description) -> bool:
+    """Whether a phrase has only values and plug-ins' modifiers: "heavy red ones"."""
+    plain = thing.determiner in ("bare", "a") and thing.among == CONTEXT and not thing.other
+    return plain and {type(modifier) for modifier in thing.modifiers} == {Added}
+
+
 def _other_kind(kind: Description) -> Term:
-    values = call("name-value", kind.features[0][1])
-    for _, value in kind.features[1:]:
+    first, *rest = (call("name-feature", *settled(feature)) for feature in kind.features)
+    values = call("name-value", first)
+    for value in rest:
         values = call("add-value", values, value)
     if kind.head == "none":
         form = "adjective"

@@ -12,8 +12,19 @@ from hps.grammar.semantics.descriptions import (
     Feature,
     Modifier,
 )
-from hps.grammar.semantics.modifiers import Among, Applied, Both, Either, Has, Middle, Not, Ranked
+from hps.grammar.semantics.modifiers import (
+    Among,
+    Applied,
+    Both,
+    Either,
+    Has,
+    Linked,
+    Middle,
+    Not,
+    Ranked,
+)
 from hps.grammar.semantics.terms import call, spelt_out
+from hps.scene.world import World
 
 Attributive = Callable[[Description], Description | None]
 
@@ -78,6 +89,8 @@ def modified(kind: Description, *modifiers: Modifier) -> Description | Unlikely 
             if not kind.plural:
                 return None
             modifier = modifier.modifier
+        if isinstance(modifier, Linked) and modifier.owns and not kind.features:
+            return None
         if isinstance(modifier, Partitive):
             # "The shape of the cubes" is hardly one of them.
             cost += costs.PART_OF_A_BARE_NOUN * (
@@ -101,21 +114,21 @@ def modified(kind: Description, *modifiers: Modifier) -> Description | Unlikely 
     return Unlikely(kind, cost)
 
 
-def adjective(modifier: Modifier) -> Attributive:
+def adjective(world: World, modifier: Modifier) -> Attributive:
     def qualify(kind: Description) -> Description | None:
         if not isinstance(modifier, Has):
             return replace(kind, modifiers=(modifier, *kind.modifiers))
-        if clash(modifier.values, kind.features):
+        if clash(world, modifier.values, kind.features):
             return None
         return replace(kind, features=tuple(dict.fromkeys(modifier.values + kind.features)))
 
     return qualify
 
 
-def noun_as_adjective(feature: Feature | None) -> Unlikely | None:
-    if feature is None:
+def noun_as_adjective(world: World, feature: Feature | None) -> Unlikely | None:
+    if feature is None or feature[1].isdecimal():  # "3 red digits" are not threes
         return None
-    qualify = adjective(Has((feature,)))
+    qualify = adjective(world, Has((feature,)))
     return Unlikely(
         lambda kind: None if kind.features or kind.head == "none" else qualify(kind),
         costs.NOUN_AS_ADJECTIVE,
@@ -153,9 +166,18 @@ def ranked_first(ranking: Modifier) -> Attributive:
     return lambda kind: kind.modified(ranking)
 
 
-def valued(feature: Feature | None, attribute: str | None = None) -> Has | None:
-    fits = feature and (attribute in (None, feature[0]) or spelt_out(str(attribute)) == "color")
-    return Has((feature,)) if feature and fits else None
+def valued(world: World, feature: Feature | None, attribute: str | None = None) -> Has | None:
+    """ "Cube shaped" names its attribute. So does "metal colored", loosely."""
+    if feature and attribute not in (None, feature[0]):
+        feature = rekeyed(world, feature, spelt_out(str(attribute)))
+        if attribute not in (feature[0], world.salient):
+            return None
+    return Has((feature,)) if feature else None
+
+
+def rekeyed(world: World, feature: Feature, attribute: str) -> Feature:
+    """The feature as one of `attribute`, if that shares its word."""
+    return (attribute, feature[1]) if feature[1] in world.schema.get(attribute, ()) else feature
 
 
 def values(*features: Feature) -> list[Feature]:
@@ -166,14 +188,14 @@ def either_value(first: Has, second: Has) -> Either:
     return Either((first, second))
 
 
-def and_value(first: Has, second: Has) -> Modifier:
+def and_value(world: World, first: Has, second: Has) -> Modifier:
     """Nothing is "red and blue", so "red and blue things" are of either color."""
-    clashing = clash(first.values, second.values)
+    clashing = clash(world, first.values, second.values)
     return Either((first, second), offered=False) if clashing else Has(first.values + second.values)
 
 
-def more_values(first: Has, rest: Modifier) -> Either | None:
-    if not isinstance(rest, Either) or not clash(first.values, rest.parts[0].features()):
+def more_values(world: World, first: Has, rest: Modifier) -> Either | None:
+    if not isinstance(rest, Either) or not clash(world, first.values, rest.parts[0].features()):
         return None
     return replace(rest, parts=(first, *rest.parts))
 
@@ -195,6 +217,6 @@ class Plural(Modifier):
         self.modifier = modifier
 
 
-def clash(first: tuple[Feature, ...], second: tuple[Feature, ...]) -> bool:
-    """Whether they give one attribute two values."""
-    return any(a == b and v != w for a, v in first for b, w in second)
+def clash(world: World, first: tuple[Feature, ...], second: tuple[Feature, ...]) -> bool:
+    """Whether they give two values to an attribute that can have only one."""
+    return any(a == b and v != w and a not in world.multiple for a, v in first for b, w in second)

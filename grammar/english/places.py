@@ -37,7 +37,8 @@ def related(world: World, directions: tuple[str, ...], anchor: Description) -> M
         return relating(Related(relation, anchor))
     if replace(anchor, other=False) == EVERYTHING:
         return Extreme(directions[0])
-    return relating(Related(relation, anchor, ("relate", directions[0]), label=directions[0]))
+    direction, adjacent = directions[0], world.geometry.adjacent
+    return relating(Related(relation, anchor, ("relate", direction), False, direction, adjacent))
 
 
 def related_either(first: str, second: str, anchor: Description) -> Meaning:
@@ -112,6 +113,8 @@ def between(ends: Description) -> Meaning:
 
 
 def next_to(world: World, anchor: Description) -> Meaning:
+    if world.relation("next to"):  # it is a named relation there
+        return None
     close = Related(call("beside"), anchor := with_article(anchor))
     if not anchor.definite or anchor.other:
         return anchored(close, anchor)
@@ -119,7 +122,8 @@ def next_to(world: World, anchor: Description) -> Meaning:
 
 
 def together(world: World) -> Modifier:
-    return Mutual(Related(call("beside"), PRONOUN), closed=True)
+    close = call("related", "next to") if world.relation("next to") else call("beside")
+    return Mutual(Related(close, PRONOUN), closed=True)
 
 
 def among(group: Description) -> Meaning:
@@ -146,8 +150,8 @@ def furthest_from(anchor: Description) -> Meaning:
     return anchored(Ranked(call("reverse", call("near", anchor.members()))), anchor)
 
 
-def camera(world: World) -> str:
-    return "camera"
+def camera(world: World) -> str | None:
+    return "camera" if "front" in world.geometry.directions else None
 
 
 def closest_kind(kind: Description, target: Description | str) -> Description:
@@ -188,11 +192,11 @@ def with_article(anchor: Description) -> Description:
     return replace(anchor, determiner="the") if dropped else anchor
 
 
-def relating(related: Related) -> Meaning:
+def relating(related: Related) -> Unlikely:
     return anchored(replace(related, anchor=with_article(related.anchor)), related.anchor)
 
 
-def anchored(modifier: Modifier, anchor: Description) -> Meaning:
+def anchored(modifier: Modifier, anchor: Description) -> Unlikely:
     """An "and" or "or" after an anchor more likely joins something larger than the anchor."""
     joins = anchor.parts or any(
         isinstance(m, Both | Either) and any(m.anchors()) for m in anchor.modifiers

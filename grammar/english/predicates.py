@@ -17,6 +17,7 @@ from hps.grammar.semantics.modifiers import (
     Either,
     Extreme,
     Has,
+    Linked,
     Made,
     Mutual,
     Not,
@@ -30,13 +31,15 @@ from hps.scene.world import World
 # Combining
 
 
-def both(first: Modifier, second: Modifier) -> Meaning:
+def both(world: World, first: Modifier, second: Modifier) -> Meaning:
+    if _continues_anchor(world, first, second):
+        return None
     if isinstance(first, Has) and isinstance(second, Has):
-        return nouns.and_value(first, second)
+        return nouns.and_value(world, first, second)
     if _is_end(first) and _is_end(second):  # the things on the far left and the far right
         return Either((first, second), offered=False)
     kinds = [m for m in (first, second) if isinstance(m, Among) and m.group.plural]
-    if clash(first.features(), second.features()) or len(kinds) == 2:
+    if clash(world, first.features(), second.features()) or len(kinds) == 2:
         return Either((first, *_parts(second, Either)), offered=False)
     return Both((first, *_parts(second, Both)))
 
@@ -46,11 +49,13 @@ def placed_twice(first: Modifier, second: Modifier) -> Meaning:
     return Unlikely(Both((first, second)), costs.REGION_AND_RELATION) if regional else None
 
 
-def stacked(first: Has, second: Modifier) -> Meaning:
-    return None if clash(first.values, second.features()) else both(first, second)
+def stacked(world: World, first: Has, second: Modifier) -> Meaning:
+    return None if clash(world, first.values, second.features()) else both(world, first, second)
 
 
-def either(first: Modifier, second: Modifier) -> Meaning:
+def either(world: World, first: Modifier, second: Modifier) -> Meaning:
+    if _continues_anchor(world, first, second):
+        return None
     if isinstance(first, Related) and isinstance(second, Mutual) and not second.differs:
         second = replace(second.likeness, anchor=first.anchor, label="same")  # or the same size
         return Unlikely(Either((first, second)), costs.EITHER_DEGREE)
@@ -139,7 +144,13 @@ def so_unlike(quality: Modifier, model: Description) -> Meaning:
     return Unlikely(quality, costs.LIKE_A_MODEL) if are_peers(model) else None
 
 
-def labelled(attribute: str, feature: Feature) -> Meaning:
+def in_value(world: World, value: Modifier) -> Meaning:
+    """ "In red". Where things can be in other things, that would speak of clothes."""
+    return None if world.relation("in") else value
+
+
+def labelled(world: World, attribute: str, feature: Feature) -> Meaning:
+    feature = nouns.rekeyed(world, feature, attribute)
     return Unlikely(Has((feature,)), costs.LABELLED_VALUE) if attribute == feature[0] else None
 
 
@@ -147,8 +158,8 @@ def made_of(attribute: str, material: Modifier) -> Meaning:
     return Made(material.values) if isinstance(material, Has) else material
 
 
-def either_material(first: Has, made: str | None, second: Has) -> Meaning:
-    return either(first, second)
+def either_material(world: World, first: Has, made: str | None, second: Has) -> Meaning:
+    return either(world, first, second)
 
 
 def made_like(world: World, attribute: str, model: Description) -> Meaning:
@@ -165,6 +176,12 @@ def surrounded_by(things: Description) -> Meaning:
         return None
     anchor = replace(things, modifiers=things.modifiers[:-1])
     return Unlikely(Related(call("converse", last.relation), anchor), costs.TURNED_RELATION)
+
+
+def _continues_anchor(world: World, first: Modifier, second: Modifier) -> bool:
+    """In "wearing a hat and a scarf", the scarf is worn too."""
+    names = isinstance(second, Among) or world.noun in dict(second.features())
+    return isinstance(first, Linked) and names
 
 
 def _parts(modifier: Modifier, kind: type[Both] | type[Either]) -> tuple[Modifier, ...]:

@@ -11,7 +11,7 @@ from hps.grammar.english.comparisons import ONE_ANOTHER, Attributes
 from hps.grammar.english.frequencies import Meant
 from hps.grammar.semantics.claims import Clause
 from hps.grammar.semantics.descriptions import PRONOUN, Description, Modifier, Scope
-from hps.grammar.semantics.modifiers import Among, Either, Mutual, Related
+from hps.grammar.semantics.modifiers import Among, Either, Linked, Mutual, Related
 from hps.grammar.semantics.terms import CONTEXT, Term, call, spelt_out
 from hps.scene.world import World
 
@@ -156,7 +156,14 @@ def which_one(world: World, nominal: Description, predicate: Modifier | None = N
     if nominal.anaphoric:
         rivals = replace(nominal, determiner="the", plural=True).objects()
         return _identified(rivals, predicate, nominal.plural)
+    kind = dict(nominal.features).get(world.noun)
+    if world.open and kind and not world.is_category(kind):  # which dog: "poodle", or "brown"
+        return call(
+            "identify", sought.within(Scope(wanted=int(not nominal.plural))), nominal.objects()
+        )
     attribute = _naming(world, sought)
+    if isinstance(predicate, Related) and (predicate.adjacent or isinstance(predicate, Linked)):
+        return call("query-shared", sought.within(Scope(wanted=int(not nominal.plural))), attribute)
     return _selected(sought, Attributes([attribute], nominal.plural))
 
 
@@ -175,11 +182,15 @@ def which_beyond(
     world: World, nominal: Description | None, subject: Description, direction: str
 ) -> Meant:
     relation = Related(call("converse", call("lying", direction)), subject)
+    if world.geometry.adjacent:
+        opposite = world.geometry.directions[spelt_out(direction)].opposite
+        relation = unwrapped(places.related(world, (opposite,), subject))
     return which_one(world, nominal, relation) if nominal else what_is(world, relation)
 
 
 def which_beside(world: World, nominal: Description | None, subject: Description) -> Meant:
-    return which_one(world, nominal or Description(), unwrapped(places.next_to(world, subject)))
+    close = unwrapped(places.next_to(world, subject))
+    return close and which_one(world, nominal or Description(), close)
 
 
 def which_nearer(subject: Description, direction: str, options: Description) -> Meant:
@@ -235,7 +246,8 @@ def what_is(world: World, predicate: Modifier) -> Meant:
             unwrapped(meant), costs.WHAT_IS_IT * (named.determiner == "pronoun")
         )
     if predicate.order < 2 and not predicate.features():  # several things may be behind it
-        return call("query-shared", predicate.narrow(CONTEXT, Scope()), world.noun)
+        wanted = int(isinstance(predicate, Related) and predicate.adjacent)
+        return call("query-shared", predicate.narrow(CONTEXT, Scope(wanted=wanted)), world.noun)
     return which_one(world, Description(), predicate)
 
 
@@ -256,11 +268,10 @@ def all_present(world: World) -> Term:
 def _naming(world: World, sought: Description) -> str:
     """The attribute that tells which object is meant: the first that the words leave open."""
     noun = world.noun
-    if noun not in sought.given:
+    if world.open or noun not in sought.given:
         return noun
     given = set(map(spelt_out, sought.given))
-    order = sorted(world.schema, key=lambda attribute: attribute != "color")
-    return next((attribute for attribute in order if attribute not in given), noun)
+    return next((attribute for attribute in world.naming_order() if attribute not in given), noun)
 
 
 def _selected(sought: Description, attributes: Attributes) -> Term:

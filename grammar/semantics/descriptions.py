@@ -177,8 +177,8 @@ class Description:
         if self.number and (self.definite or self.determiner == "every"):
             return call("pick-group", term, MEMORY, self.number)
         presupposes = self.definite or self.determiner in ("every", "most", "half")
-        settled = term in (CONTEXT, THEM) or term.primitive in ("presuppose", "pick-group")
-        return call("presuppose", term) if presupposes and not settled else term
+        certain = term in (CONTEXT, THEM) or term.primitive in ("presuppose", "pick-group")
+        return call("presuppose", term) if presupposes and not certain else term
 
     @property
     def anchored(self) -> bool:
@@ -199,7 +199,14 @@ THE_ONE = Description("the", head="one")
 EVERYTHING = Description("every", plural=True)
 
 
+def settled(feature: Feature) -> Feature:
+    """The feature, unless nothing has said which attribute its value is of."""
+    if not feature[0]:
+        raise NotUnderstood(f'"{feature[1]}" is a value of several attributes. Please name one.')
+    return feature
+
+
 def having(objects: Term, features: tuple[Feature, ...]) -> Term:
     for feature in features:
-        objects = call("filter", objects, *feature)
+        objects = call("filter", objects, *settled(feature))
     return objects

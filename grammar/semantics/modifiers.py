@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from hps.core.errors import NotUnderstood
@@ -135,6 +135,8 @@ class Related(Modifier):
     likens: bool = False
     label: str = ""
     """The answer, where it is one option of an either-or question."""
+    adjacent: bool = False
+    """Whether a phrase that wants one object means the next one in that direction."""
     contrasts = True
 
     @property
@@ -150,7 +152,8 @@ class Related(Modifier):
             raise NotUnderstood('I can compare with "any", "all" or a number of them.')
         if self.direct and (one := self._one(scope)):
             primitive, constant = self.direct
-            nearest = scope.nearest and primitive == "relate"
+            picks = self.adjacent and scope.wanted == 1 and not scope.subject
+            nearest = (scope.nearest or picks) and primitive == "relate"
             return call("next-in" if nearest else primitive, objects, one, constant)
         if anchor.determiner == "no":
             return call("exclude", objects, self.quantified("to-any", objects, scope))
@@ -158,10 +161,14 @@ class Related(Modifier):
             return self.quantified("to-some", objects, scope, 2, UNBOUNDED)
         if anchor.bound:
             return self.quantified("to-some", objects, scope, *anchor.bound[:2])
-        universal = anchor.definite or anchor.determiner == "every"
+        universal = self.is_universal(anchor)
         if anchor.other and anchor.single and not scope.subject:
             universal = False
         return self.quantified("to-all" if universal else "to-any", objects, scope)
+
+    def is_universal(self, anchor: Description) -> bool:
+        """Whether the relation must hold to all of the anchor's objects."""
+        return anchor.definite or anchor.determiner == "every"
 
     def _one(self, scope: Scope) -> Term | None:
         anchor = self.anchor
@@ -190,6 +197,33 @@ class Related(Modifier):
                 anchor, determiner=determiner, other=False, plural=True, number=0
             ).objects()
         return call(primitive, objects, anchors, self.relation, *bounds)
+
+
+@dataclass(frozen=True)
+class Linked(Related):
+    """In a named relation. To be "on the chairs" is to be on any of them."""
+
+    owns: bool = False
+    """Whether its word is "of", which after "one" or "the largest" picks from a group instead."""
+
+    def is_universal(self, anchor: Description) -> bool:
+        return anchor.determiner == "every" or bool(anchor.number)
+
+    def narrow(self, objects: Term, scope: Scope) -> Term:
+        if self.anchor.parts and self.anchor.determiner != "any":  # wearing a hat and a scarf
+            each = (replace(self, anchor=part) for part in self.anchor.parts)
+            return Both(tuple(each)).narrow(objects, scope)
+        return super().narrow(objects, scope)
+
+
+@dataclass(frozen=True)
+class Added(Modifier):
+    """One that a plug-in brings."""
+
+    function: Callable[[Term], Term]
+
+    def narrow(self, objects: Term, scope: Scope) -> Term:
+        return self.function(objects)
 
 
 @dataclass(frozen=True)

@@ -4,24 +4,23 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from hps.core.network import Argument, Call, Constant, Network, Variable, shared_call
-from hps.util.pickling import by_value
 
 NAMES = {
+    "name-feature": "value",
     "get-memory": "memory",
     "get-context": "context",
-    "get-last-topic": "topic",
+    **dict.fromkeys(("get-last-topic", "get-last-fitting"), "topic"),
     "get-last-group": "group",
     **dict.fromkeys(("unique", "some", "if-any", "confirm"), "object"),
     **dict.fromkeys(("count", "count-values", "add", "subtract", "multiply"), "number"),
     **dict.fromkeys(("query", "query-all", "name-value", "add-value"), "values"),
     **dict.fromkeys(("option", "or-option"), "options"),
     **dict.fromkeys(("lying", "beside", "sharing", "matching", "surpassing"), "relation"),
-    **dict.fromkeys(("jointly", "failing", "converse"), "relation"),
+    **dict.fromkeys(("related", "jointly", "failing", "converse"), "relation"),
     **dict.fromkeys(("by-degree", "toward", "toward-corner", "toward-middle"), "measure"),
     **dict.fromkeys(("directly", "near", "amid", "reverse"), "measure"),
     **dict.fromkeys(("exist", "is-among", "all-of", "most-of", "half-of", "mutually"), "claim"),
@@ -57,20 +56,6 @@ CONTEXT = call("get-context")
 TOPIC = call("find-in-context", call("get-last-topic", MEMORY), CONTEXT)
 IT = call("unique", TOPIC)
 THEM = call("find-in-context", call("get-last-group", MEMORY), CONTEXT)
-
-
-@dataclass(frozen=True)
-class Construction:
-    """A new kind of sentence: a pattern in lark's notation, and a function that gives its meaning.
-
-    `meaning` receives what the pattern's unquoted parts mean, and returns an `hps.call(...)`.
-    """
-
-    pattern: str
-    meaning: Callable[..., Term]
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return by_value(type(self), self.pattern, self.meaning)
 
 
 class NeedsWords(Exception):

@@ -1,20 +1,33 @@
-"""The two benchmarks."""
+"""The benchmarks."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from hps.bench.report import Report
 from hps.bench.runner import run
 from hps.bench.task import Options, Task
 from hps.core.errors import HpsError
-from hps.datasets import SAMPLES, stream_dialogs, stream_questions
+from hps.datasets import (
+    MNIST_SAMPLES,
+    SAMPLES,
+    stream_dialogs,
+    stream_mnist_dialogs,
+    stream_questions,
+)
+from hps.util.dialogs import PictureDialogs
 from hps.util.files import StrPath
 
 CLEVR = Task("clevr", "default", ("family", "answer", "status", "confidence"))
 CLEVR_DIALOG = Task("clevr-dialog", "clevr-dialog", ("family", "round", "distance", "confidence"))
+MNIST_DIALOG = Task(
+    "mnist-dialog", "mnist-dialog", ("family", "round", "confidence"), "mnist-dialog"
+)
 HISTORIES = ("own", "true")
 FOR_THE_AGENT = ("plugins", "perception", "device", "readings")
 
@@ -33,16 +46,44 @@ def clevr_dialog(
     With `history="true"` it is told each true answer after giving its own. `options` are the
     fields of `Options`, and the agent's `plugins` (by name), `perception`, `device` and `readings`.
     """
-    if history not in HISTORIES:
-        raise HpsError(f"history is {' or '.join(HISTORIES)}, not {history!r}")
+    task = replace(CLEVR_DIALOG, images=images, history=history)
+    return _dialogs(task, dialogs, scenes, SAMPLES, stream_dialogs, options)
+
+
+def mnist_dialog(
+    dialogs: StrPath | None = None,
+    images: StrPath | None = None,
+    scenes: StrPath | None = None,
+    *,
+    split: str = "test",
+    history: str = "own",
+    **options: Any,
+) -> Report:
+    """Score an agent on a split of an MNIST Dialog file or, with no files, on our bundled samples.
+
+    `images` is the folder that holds the split's. The other arguments are those of `clevr_dialog`.
+    """
+    task, stream = replace(MNIST_DIALOG, images=images, history=history), stream_mnist_dialogs
+    return _dialogs(task, dialogs, scenes, MNIST_SAMPLES, partial(stream, split=split), options)
+
+
+def _dialogs(
+    task: Task,
+    dialogs: StrPath | None,
+    scenes: StrPath | None,
+    samples: Path,
+    stream: Callable[[StrPath], Iterable[PictureDialogs]],
+    options: dict[str, Any],
+) -> Report:
+    if task.history not in HISTORIES:
+        raise HpsError(f"history is {' or '.join(HISTORIES)}, not {task.history!r}")
     if dialogs is None:
-        if images is not None or scenes is not None:
+        if task.images is not None or scenes is not None:
             raise HpsError("pictures or scenes need the dialogs about them: give --dialogs too")
-        dialogs, images, scenes = (
-            SAMPLES / name for name in ("dialogs.json", "images", "scenes.json")
-        )
-    task, rest = _sorted_out(replace(CLEVR_DIALOG, images=images, history=history), options)
-    return run(task, dialogs, stream_dialogs(dialogs), scenes, rest)
+        dialogs, scenes = samples / "dialogs.json", samples / "scenes.json"
+        task = replace(task, images=samples / "images")
+    task, rest = _sorted_out(task, options)
+    return run(task, dialogs, stream(dialogs), scenes, rest)
 
 
 def clevr(

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import hashlib
 import logging
-import os
 import shutil
 import sys
 import tempfile
@@ -26,6 +25,7 @@ from hps.bench.task import Task
 from hps.core.errors import DataError
 from hps.plugins import GROUP
 from hps.util.files import replacing
+from hps.util.machine import cache_folder
 
 LIBRARIES = ("lark", "numpy", "pillow", "rapidfuzz", "torch")
 KEPT = 30 * 24 * 3600
@@ -57,8 +57,7 @@ class Cache(NamedTuple):
     @staticmethod
     def open(identity: str) -> Cache | None:
         """The cache of a run. None, with a warning, where the cache cannot be written to."""
-        home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-        runs = Path(home, "hps", "runs")
+        runs = cache_folder() / "runs"
         try:
             runs.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=runs).close()

@@ -15,8 +15,9 @@ from typing import Any, NamedTuple
 from hps.core.errors import DataError
 from hps.datasets import Dialog, PictureDialogs, Round, stream_records
 from hps.scene.scene import Scene
+from hps.scene.world import World
+from hps.util.dialogs import OWN_SPLIT
 from hps.util.files import StrPath
-from hps.worlds.clevr.constants import OWN_SPLIT
 from hps.worlds.clevr.scene_files import NO_SCENE, TWO_SCENES
 
 CHUNK = 32
@@ -39,8 +40,8 @@ class Case(NamedTuple):
     record: str | None
     texts: list[tuple[int, str]]
 
-    def truth(self) -> Scene | None:
-        return None if self.record is None else Scene.from_clevr(json.loads(self.record))
+    def truth(self, world: World) -> Scene | None:
+        return None if self.record is None else Scene.from_clevr(json.loads(self.record), world)
 
     def dialogs(self) -> Iterator[tuple[int, int, Dialog]]:
         """Each dialog after its place in the file, and the number that a report calls it by:
@@ -48,7 +49,7 @@ class Case(NamedTuple):
         for among, (place, text) in enumerate(self.texts):
             caption, rounds = json.loads(text)
             dialog = Dialog(caption, [Round(*asked) for asked in rounds])
-            yield place, place if caption is None else among, dialog
+            yield place, place if caption is None and len(rounds) == 1 else among, dialog
 
 
 class Cases:
@@ -86,7 +87,7 @@ class Cases:
                 self.questions += len(dialog.rounds)
                 self.unanswered += sum(asked.answer is None for asked in dialog.rounds)
 
-    def add_scenes(self, path: StrPath) -> None:
+    def add_scenes(self, path: StrPath, world: World) -> None:
         """Check and keep the scene of each picture that has dialogs."""
         for name, record in stream_records(path):
             shown = self._base.execute(SHOWING, (name,)).fetchall()
@@ -94,7 +95,7 @@ class Cases:
                 raise DataError(f"{path}: {name}: the questions name this file in several folders")
             for found in shown:
                 try:
-                    Scene.from_clevr(record)
+                    Scene.from_clevr(record, world)
                     if found[1] and json.loads(found[1]) != record:
                         raise DataError(TWO_SCENES)
                     row = self._digested(name, record), found[0]

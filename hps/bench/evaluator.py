@@ -9,6 +9,7 @@ from typing import NamedTuple
 from hps.agent import Agent, Conversation
 from hps.bench.cache import Cache
 from hps.bench.cases import Case
+from hps.bench.comparison import differences
 from hps.bench.tally import Mistake, Result, Tally
 from hps.bench.task import Task
 from hps.core.errors import HpsError
@@ -16,13 +17,9 @@ from hps.core.primitive import Status
 from hps.datasets import Dialog, Round
 from hps.scene.scene import Scene
 from hps.util.reading import locate
-from hps.worlds.clevr.comparison import differences
-from hps.worlds.clevr.constants import CLEVR
 
 CONFIDENCE_EDGES = (0.5, 0.7, 0.9, 0.99)
 EXAMPLE = 5
-KINDS: dict[object, str] = {value: kind for kind, values in CLEVR.items() for value in values}
-KINDS |= {"yes": "yes or no", "no": "yes or no"}
 
 
 class Reply(NamedTuple):
@@ -41,9 +38,6 @@ GROUPINGS: dict[str, Callable[[int, Round, Reply], str]] = {
     "round": lambda number, asked, reply: str(number),
     "distance": lambda number, asked, reply: asked.distance,
     "status": lambda number, asked, reply: reply.status,
-    "answer": lambda number, asked, reply: (
-        "number" if isinstance(asked.answer, int) else KINDS.get(asked.answer, "other")
-    ),
     "confidence": lambda number, asked, reply: str(
         next((edge for edge in CONFIDENCE_EDGES if reply.confidence <= edge), 1.0)
     ),
@@ -53,6 +47,12 @@ GROUPINGS: dict[str, Callable[[int, Round, Reply], str]] = {
 class Evaluator:
     def __init__(self, task: Task, agent: Agent) -> None:
         self.task, self.agent = task, agent
+        self._groupings = GROUPINGS | {"answer": lambda _, asked, __: self._kind(asked.answer)}
+
+    def _kind(self, answer: str | int | None) -> str:
+        if isinstance(answer, int) or answer in ("yes", "no"):
+            return "number" if isinstance(answer, int) else "yes or no"
+        return next(iter(self.agent.world.attributes_of(str(answer))), "other")
 
     def evaluate(self, number: int, cases: Sequence[Case], cache: Cache | None) -> Result:
         """Score a chunk, unless the cache has its result."""
@@ -75,7 +75,7 @@ class Evaluator:
     def scenes(self, cases: Sequence[Case]) -> Iterator[Scene | HpsError]:
         """What the agent has to go by in each case."""
         if (images := self.task.images) is None:
-            return (scene for case in cases if (scene := case.truth()) is not None)
+            return (scene for case in cases if (scene := case.truth(self.agent.world)) is not None)
         return self.agent.perceive_each(locate(images, case.picture) for case in cases)
 
     def play(self, scene: Scene, dialog: Dialog) -> Conversation:
@@ -110,7 +110,7 @@ class Evaluator:
 
     def _compare(self, tally: Tally, case: Case, seen: Scene | HpsError) -> Scene | None:
         """Note what went wrong in seeing a picture, and give its true scene if there is one."""
-        truth = case.truth()
+        truth = case.truth(self.agent.world)
         if isinstance(seen, HpsError):
             path = locate(self.task.images or "", case.picture)
             tally.unreadable[case.picture] = str(seen).removeprefix(f"{path}: ")
@@ -127,7 +127,7 @@ class Evaluator:
         for number, (asked, reply) in enumerate(zip(dialog.rounds, replies, strict=True), 1):
             marks.append(reply.answer == asked.answer)
             for grouping in self.task.groupings:
-                key = GROUPINGS[grouping](number, asked, reply)
+                key = self._groupings[grouping](number, asked, reply)
                 tally.add_to_group(grouping, key, 1, marks[-1], reply.confidence)
         return marks
 

@@ -20,6 +20,7 @@ from hps.bench.task import Options, Task
 from hps.bench.workers import evaluate_all, usual_workers
 from hps.core.errors import DataError, HpsError
 from hps.datasets import PictureDialogs
+from hps.scene.world import World
 from hps.util.files import StrPath, check_outputs, replacing
 from hps.util.reading import locate
 
@@ -47,7 +48,7 @@ def run(
     evaluator = Evaluator(task, task.make_agent(options.agent))
     check_outputs(outputs, [source, scenes, *evaluator.agent.files])
     with closing(Cases()) as cases:
-        _read(cases, source, entries, scenes, options)
+        _read(cases, source, entries, scenes, evaluator.agent.world, options)
         _check_cases(cases, source, task.images, scenes, options)
         if task.images is not None:
             check_outputs(outputs, (locate(task.images, name) for name in cases.names()))
@@ -81,6 +82,7 @@ def _read(
     source: StrPath,
     entries: Iterable[PictureDialogs],
     scenes: StrPath | None,
+    world: World,
     options: Options,
 ) -> None:
     if Path(source).is_file() and Path(source).stat().st_size > LARGE and not options.limit:
@@ -92,7 +94,7 @@ def _read(
         if only and not options.limit and (absent := only.difference(cases.names())):
             raise DataError(f"{source}: it has no questions about {min(absent)}")
         if scenes is not None:
-            cases.add_scenes(scenes)
+            cases.add_scenes(scenes, world)
     except sqlite3.OperationalError as error:
         raise DataError(f"{source}: cannot index it in the temporary folder: {error}") from error
 

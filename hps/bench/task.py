@@ -1,4 +1,4 @@
-"""What a benchmark run is given: its task, and the options that both benchmarks share."""
+"""What a benchmark run is given: its task, and the options that all benchmarks share."""
 
 from __future__ import annotations
 
@@ -6,7 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from hps.agent import Agent
+from hps.core.errors import HpsError
 from hps.util.files import StrPath
+from hps.worlds import named
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,7 @@ class Task:
     benchmark: str
     conventions: str
     groupings: tuple[str, ...]
+    world: str = "clevr"
     images: StrPath | None = None
     history: str = "own"
     keeps_answers: bool = False
@@ -27,8 +30,11 @@ class Task:
     def make_agent(self, own: Agent | None = None) -> Agent:
         """A user's `own` agent takes the benchmark's conventions, unless it was given any."""
         if own is not None:
+            if own.world.schema != named(self.world).schema:
+                raise HpsError(f"{self.benchmark} needs hps.Agent(world={self.world!r})")
             return own if own.conventions_given else own.with_conventions(self.conventions)
         return Agent(
+            world=self.world,
             conventions=self.conventions,
             plugins=self.plugins,
             perception=self.perception,

@@ -28,7 +28,7 @@ Images = Annotated[
 ]
 Scenes = Annotated[
     Path | None,
-    typer.Option(metavar="FILE", help="Its CLEVR scenes. With --images they only explain errors."),
+    typer.Option(metavar="FILE", help="Its scene graphs. With --images they only explain errors."),
 ]
 Json = Annotated[Path | None, typer.Option(metavar="OUT", help="Write the whole report here.")]
 Html = Annotated[
@@ -36,6 +36,10 @@ Html = Annotated[
 ]
 Predictions = Annotated[
     Path | None, typer.Option(metavar="OUT", help="Write the agent's answers, one to a line.")
+]
+History = Annotated[
+    str,
+    typer.Option(help="Build on the agent's own answers, or the true ones.", metavar="own|true"),
 ]
 Limit = Annotated[int | None, typer.Option(help="Take only the first so many pictures.")]
 Only = Annotated[
@@ -56,12 +60,7 @@ def clevr_dialog(
     json: Json = None,
     html: Html = None,
     predictions: Predictions = None,
-    history: Annotated[
-        str,
-        typer.Option(
-            help="Build on the agent's own answers, or the true ones.", metavar="own|true"
-        ),
-    ] = "own",
+    history: History = "own",
     limit: Limit = None,
     only: Only = None,
     readings: Readings = 8,
@@ -73,6 +72,31 @@ def clevr_dialog(
 ) -> None:
     """Answer CLEVR-Dialog questions. With no files, run on bundled renders of our own."""
     _run("clevr_dialog", **locals())
+
+
+@app.command("mnist-dialog")
+def mnist_dialog(
+    dialogs: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="An MNIST Dialog file.")
+    ] = None,
+    images: Images = None,
+    scenes: Scenes = None,
+    json: Json = None,
+    html: Html = None,
+    predictions: Predictions = None,
+    split: Annotated[str, typer.Option(metavar="train|valid|test")] = "test",
+    history: History = "own",
+    limit: Limit = None,
+    only: Only = None,
+    readings: Readings = 8,
+    plugins: Plugins = None,
+    perception: Perception = None,
+    device: Device = "auto",
+    workers: Workers = None,
+    resume: Resume = True,
+) -> None:
+    """Answer MNIST Dialog questions. With no files, run on bundled pictures of our own."""
+    _run("mnist_dialog", **locals())
 
 
 @app.command()

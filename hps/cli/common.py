@@ -13,8 +13,9 @@ import typer
 import hps
 
 Conventions = Annotated[
-    str, typer.Option(help="default, or clevr-dialog for the benchmark's readings.")
+    str, typer.Option(help="default, or a benchmark's: clevr-dialog, mnist-dialog.")
 ]
+World = Annotated[str, typer.Option(metavar="NAME", help="clevr or mnist-dialog.")]
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:1, mps, ...")]
 Plugins = Annotated[
     list[str] | None,
@@ -34,6 +35,7 @@ FreeForm = Annotated[
 
 
 def make_agent(
+    world: str,
     conventions: str,
     plugins: list[str] | None,
     perception: Path | None,
@@ -44,6 +46,7 @@ def make_agent(
     from hps.freeform import load
 
     return hps.Agent(
+        world=world,
         conventions=conventions,
         plugins=plugins or (),
         perception=perception,

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from hps.cli.common import Conventions, Device, FreeForm, Perception, Plugins, make_agent
+from hps.cli.common import Conventions, Device, FreeForm, Perception, Plugins, World, make_agent
 from hps.util.extras import need
 
 
@@ -15,6 +15,7 @@ def serve(
         str, typer.Option(help="The address to listen on. There is no login: keep it private.")
     ] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
+    world: World = "clevr",
     conventions: Conventions = "default",
     plugins: Plugins = None,
     perception: Perception = None,
@@ -26,4 +27,4 @@ def serve(
         need(module, "web")
     from hps import web
 
-    web.serve(make_agent(conventions, plugins, perception, freeform, device), host, port)
+    web.serve(make_agent(world, conventions, plugins, perception, freeform, device), host, port)

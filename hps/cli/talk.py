@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 import hps
-from hps.cli.common import Conventions, Device, FreeForm, Perception, Plugins, make_agent
+from hps.cli.common import Conventions, Device, FreeForm, Perception, Plugins, World, make_agent
 from hps.util.files import check_outputs
 
 Caption = Annotated[
@@ -23,7 +23,7 @@ DOUBTFUL = 0.9
 
 
 def ask(
-    image: Annotated[Path, typer.Argument(help="A CLEVR-like picture, or any with --freeform.")],
+    image: Annotated[Path, typer.Argument(help="A picture of the world, or any with --freeform.")],
     utterances: Annotated[
         list[str], typer.Argument(help="Statements and questions, each in quotes.")
     ],
@@ -35,6 +35,7 @@ def ask(
         Path | None, typer.Option(metavar="FILE", help="Draw it all in an .html or .svg file.")
     ] = None,
     caption: Caption = None,
+    world: World = "clevr",
     conventions: Conventions = "default",
     plugins: Plugins = None,
     perception: Perception = None,
@@ -42,7 +43,7 @@ def ask(
     device: Device = "auto",
 ) -> None:
     """Say things about a picture in turn, and print a reply to each."""
-    agent = make_agent(conventions, plugins, perception, freeform, device)
+    agent = make_agent(world, conventions, plugins, perception, freeform, device)
     check_outputs([export], [image, *agent.files])
     talk = agent.start(image, caption and _as_typed(caption))
     for utterance in utterances:
@@ -61,10 +62,11 @@ def ask(
 
 def chat(
     image: Annotated[
-        Path | None, typer.Argument(help="A CLEVR-like picture; by default, a sample.")
+        Path | None, typer.Argument(help="A picture of the world; by default, a sample.")
     ] = None,
     explain: Explain = False,
     caption: Caption = None,
+    world: World = "clevr",
     conventions: Conventions = "default",
     plugins: Plugins = None,
     perception: Perception = None,
@@ -74,13 +76,13 @@ def chat(
     """Hold a conversation about a picture. End it with "quit" or Ctrl-D."""
     from hps.datasets import sample_picture
 
-    image = image or sample_picture()
-    agent = make_agent(conventions, plugins, perception, freeform, device)
+    image = image or sample_picture(world=world)
+    agent = make_agent(world, conventions, plugins, perception, freeform, device)
     talk = agent.start(image, caption and _as_typed(caption))
     if interactive := sys.stdin.isatty():
         with contextlib.suppress(ImportError):
             import readline  # noqa: F401 (gives `input` line editing and history)
-        hint = "" if talk.scene is None else 'Try "What color is the leftmost thing?". '
+        hint = "" if talk.scene is None else 'Try "How many red things are there?". '
         print(f'Looking at {image}\n{hint}Type "quit" to end.')
     for turn in talk.turns:
         print(_reply(turn, explain), flush=True)

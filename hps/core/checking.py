@@ -5,16 +5,17 @@ from __future__ import annotations
 import dataclasses
 import difflib
 import typing
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from types import UnionType
 from typing import Any
 
 from hps.core.errors import NetworkError, PluginError
-from hps.core.network import Call, Network, Variable
-from hps.core.primitive import Primitive, type_name
-from hps.scene.objects import Attribute, Direction, Value
-from hps.worlds.clevr.constants import DIRECTIONS, Schema
+from hps.core.network import Argument, Call, Network, Variable
+from hps.core.primitive import Primitive, Wording, type_name
+
+ConstantCheck = Callable[[Iterable[tuple[str, Any, Argument]]], str | None]
+"""What is wrong with a step's constants, given each input's name, type and argument."""
 
 
 @lru_cache(1024)
@@ -37,17 +38,20 @@ def fits(given: Any, wanted: Any) -> bool:
     return classes and issubclass(given, wanted) and (given, wanted) != (bool, int)
 
 
-def check(network: Network, primitives: Mapping[str, Primitive], schema: Schema) -> None:
+def check(network: Network, primitives: Mapping[str, Primitive], constants: ConstantCheck) -> None:
     """Raise a `NetworkError` that names the first step at fault."""
     types: dict[Variable, Any] = {}
     for call in network:
-        if problem := _problem(call, primitives, types, schema):
+        if problem := _problem(call, primitives, types, constants):
             raise NetworkError(f"in `{call}`: {problem}")
         types[call.output] = primitives[call.primitive].result
 
 
 def _problem(
-    call: Call, primitives: Mapping[str, Primitive], types: Mapping[Variable, Any], schema: Schema
+    call: Call,
+    primitives: Mapping[str, Primitive],
+    types: Mapping[Variable, Any],
+    constants: ConstantCheck,
 ) -> str | None:
     called = primitives.get(call.primitive)
     if called is None:
@@ -55,23 +59,17 @@ def _problem(
         return "there is no such primitive" + (f"; did you mean {close[0]}?" if close else "")
     if len(call.inputs) != len(called.parameters):
         return f"{called!r} takes {len(called.parameters)} inputs, not {len(call.inputs)}"
-    values = [value for options in schema.values() for value in options]
-    choices: dict[Any, Iterable[str]] = {Attribute: schema, Direction: DIRECTIONS, Value: values}
-    for (name, wanted), given in zip(called.parameters.items(), call.inputs, strict=True):
+    inputs = [(*pair, x) for pair, x in zip(called.parameters.items(), call.inputs, strict=True)]
+    for name, wanted, given in inputs:
         actual: Any = types[given] if isinstance(given, Variable) else type(given)
         if not fits(actual, wanted):
             return f"{name} must be {type_name(wanted)}, but {given} is {type_name(actual)}"
-        if isinstance(given, str) and wanted in choices:
-            if given not in choices[wanted]:
-                return f"{name} must be one of {', '.join(choices[wanted])}, not {given}"
-            if wanted is Attribute:
-                choices[Value] = schema[given]
-    return None
+    return constants(inputs)
 
 
 def overlay(*layers: Iterable[Primitive]) -> dict[str, Primitive]:
     """Primitives by name. A later one replaces an earlier one of that name, whose type it must
-    fit and whose part in the memory it keeps."""
+    fit and whose wording, role and part in the memory it keeps."""
     table: dict[str, Primitive] = {}
     for new in (each for layer in layers for each in layer):
         if not isinstance(new, Primitive):
@@ -82,8 +80,12 @@ def overlay(*layers: Iterable[Primitive]) -> dict[str, Primitive]:
                 all(map(fits, *inputs)) and fits(new.result, old.result)
             ):
                 raise PluginError(f"{new!r} cannot replace {old!r}: their types differ")
+            parts = zip(new.wording, old.wording, strict=True)
             new = dataclasses.replace(
                 new,
+                role=new.role or old.role,
+                plural=new.plural or old.plural,
+                wording=Wording(*(was if own is None else own for own, was in parts)),
                 parameters=dict(zip(new.parameters, old.parameters.values(), strict=True)),
                 result=old.result,
                 tells=new.tells or old.tells,

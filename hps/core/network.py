@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -39,6 +39,11 @@ class Call(NamedTuple):
     @property
     def variables(self) -> list[Variable]:
         return [given for given in self.inputs if isinstance(given, Variable)]
+
+    def renamed(self, names: Mapping[Variable, Variable]) -> Call:
+        """The call with other names for some variables."""
+        inputs = (names.get(x, x) if isinstance(x, Variable) else x for x in self.inputs)
+        return Call(names.get(self.output, self.output), self.primitive, tuple(inputs))
 
     def __str__(self) -> str:
         return f"{self.output} = {self.primitive}({', '.join(map(_written, self.inputs))})"

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any
 
 from hps.core.network import Call, Network, Variable
-from hps.core.primitive import SUPPLIED, Failure, Primitive, Strained
-from hps.scene.relations import Measure, Relation
-from hps.scene.trace import Step
+from hps.core.primitive import Closure, Failure, Primitive, Strained
 
 TANGLED = 500
 """A step of greater extent is not followed back to be put into words or rewritten."""
@@ -18,41 +17,42 @@ TANGLED = 500
 class Operation:
     """A call with its primitive, and the slots of its inputs and output."""
 
-    __slots__ = ("apply", "branches", "call", "extent", "feeding", "inputs", "output", "primitive")
+    __slots__ = ("arguments", "call", "extent", "feeding", "inputs", "output", "primitive")
 
     def __init__(self, call: Call, primitive: Primitive, inputs: list[int], output: int) -> None:
         self.call, self.primitive, self.inputs, self.output = call, primitive, inputs, output
-        self.branches = primitive.branches
+        self.arguments = getter(tuple(inputs))
+        """From a run's values to this operation's inputs."""
         self.feeding: list[Operation] = []
         """The operations that give its inputs."""
         self.extent = 1
         """How many steps lead up to it, counting each as often as it is used."""
-        self.apply = applier(primitive.function, tuple(inputs), primitive.supplied)
+
+    def apply(self, run: Run) -> Any:
+        function, supplied = self.primitive.function, self.primitive.supplied
+        if supplied:
+            context = {}
+            for name in supplied:
+                context[name] = getattr(run, name)
+            return function(*self.arguments(run.values), **context)
+        return function(*self.arguments(run.values))
 
 
 @lru_cache(4096)
-def applier(
-    function: Callable[..., Any], slots: tuple[int, ...], supplied: tuple[str, ...] = ()
-) -> Callable[[Sequence[Any]], Any]:
-    """What calls a function on the values in some slots. Plans share these, which keeps them in
-    the processor's cache."""
-    named = (f"{name}=values[{SUPPLIED.index(name)}]" for name in supplied)
-    return _caller(", ".join([*(f"values[{slot}]" for slot in slots), *named]))(function)
-
-
-@lru_cache(4096)
-def _caller(arguments: str) -> Callable[[Callable[..., Any]], Callable[[Sequence[Any]], Any]]:
-    # Only slot numbers and the names in SUPPLIED go into this text.
-    return eval(f"lambda function: lambda values: function({arguments})")
+def getter(slots: tuple[int, ...]) -> Callable[[Sequence[Any]], Sequence[Any]]:
+    """What picks the values in some slots, always as a sequence."""
+    if len(slots) > 1:
+        return itemgetter(*slots)
+    return itemgetter(slice(slots[0], slots[0] + 1) if slots else slice(0))
 
 
 class Plan:
-    """A checked network's operations in order. Values live in a list of slots: first the scene
-    and the memory, then the constants and outputs."""
+    """A checked network's operations in order. A run keeps each constant and each output in a
+    slot of its list of values."""
 
     def __init__(self, network: Network, primitives: Mapping[str, Primitive]) -> None:
         self.network = network
-        self.blank: list[Any] = [None] * len(SUPPLIED)
+        self.blank: list[Any] = []
         self.operations: list[Operation] = []
         self.binders: dict[int, Operation] = {}
         """The operation that fills each slot. Constants have none."""
@@ -72,10 +72,8 @@ class Plan:
     def __reduce__(self) -> tuple[Any, ...]:
         return Plan, (self.network, {op.call.primitive: op.primitive for op in self.operations})
 
-    def start(self, scene: object, memory: object, before: Run | None) -> Run:
-        values = self.blank.copy()
-        values[0], values[1] = scene, memory
-        return Run(self, values, before.weight if before else 1.0, before)
+    def start(self, scene: Any, memory: Any, before: Run | None = None) -> Run:
+        return Run(self, scene, memory, self.blank.copy(), before.weight if before else 1.0, before)
 
     def _slot(self, value: Any) -> int:
         self.blank.append(value)
@@ -92,10 +90,19 @@ class Run:
     `before` is the run of the fragment that expanded into this one's network.
     """
 
-    __slots__ = ("before", "failed", "failure", "plan", "values", "weight")
+    __slots__ = ("before", "failed", "failure", "memory", "plan", "scene", "values", "weight")
 
-    def __init__(self, plan: Plan, values: list[Any], weight: float, before: Run | None) -> None:
-        self.plan, self.values, self.weight, self.before = plan, values, weight, before
+    def __init__(
+        self,
+        plan: Plan,
+        scene: Any,
+        memory: Any,
+        values: list[Any],
+        weight: float,
+        before: Run | None,
+    ) -> None:
+        self.plan, self.scene, self.memory = plan, scene, memory
+        self.values, self.weight, self.before = values, weight, before
         self.failed: Operation | None = None
         self.failure: Failure | None = None
 
@@ -103,45 +110,31 @@ class Run:
     def result(self) -> Any:
         return self.values[-1]
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Relations and measures hold closures, so their steps run again instead."""
-        closed = [n for n, value in enumerate(self.values) if isinstance(value, Relation | Measure)]
-        values = [None if n in closed else value for n, value in enumerate(self.values)]
-        failed = self.failed and self.failed.output
-        state = self.plan, values, self.weight, self.before, closed, failed, self.failure
-        return _unpickled, state
+    def given(self, operation: Operation) -> Sequence[Any]:
+        """The inputs that an operation had."""
+        return operation.arguments(self.values)
+
+    def branch(self) -> Run:
+        """A copy, to go on with another binding."""
+        return Run(self.plan, self.scene, self.memory, self.values.copy(), self.weight, self.before)
 
     def stopped(self, operation: Operation, failure: Failure) -> Run:
         self.failed, self.failure = operation, failure
         return self
 
-    def trace(self) -> list[Step]:
-        steps = self.before.trace() if self.before else []
-        for operation in self.plan.operations:
-            primitive, output = operation.primitive, self.values[operation.output]
-            given = (self.values[slot] for slot in operation.inputs)
-            inputs = dict(zip(primitive.parameters, given, strict=True))
-            failure = self.failure if operation is self.failed else None
-            call = operation.call
-            sources = tuple(str(x) if isinstance(x, Variable) else None for x in call.inputs)
-            name, kind = primitive.name, primitive.kind
-            steps.append(Step(name, kind, inputs, output, str(call.output), failure, sources))
-            if failure:
-                break
-        return steps
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A closure cannot be pickled, so the step that gave one runs again instead."""
+        closures = [slot for slot, value in enumerate(self.values) if isinstance(value, Closure)]
+        values = [None if slot in closures else value for slot, value in enumerate(self.values)]
+        fields = self.plan, self.scene, self.memory, values, self.weight, self.before
+        return _unpickled, (fields, closures, self.failed and self.failed.output, self.failure)
 
 
 def _unpickled(
-    plan: Plan,
-    values: list[Any],
-    weight: float,
-    before: Run | None,
-    closed: list[int],
-    failed: int | None,
-    failure: Failure | None,
+    fields: tuple[Any, ...], closures: list[int], failed: int | None, failure: Failure | None
 ) -> Run:
-    for slot in closed:
-        value = plan.binders[slot].apply(values)
-        values[slot] = value.value if type(value) is Strained else value
-    run = Run(plan, values, weight, before)
-    return run.stopped(plan.binders[failed], failure) if failed and failure else run
+    run = Run(*fields)
+    for slot in closures:
+        value = run.plan.binders[slot].apply(run)
+        run.values[slot] = value.value if type(value) is Strained else value
+    return run.stopped(run.plan.binders[failed], failure) if failure and failed is not None else run

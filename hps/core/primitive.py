@@ -7,17 +7,16 @@ import sys
 import typing
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from enum import Enum
+from enum import Enum, Flag, auto
 from importlib import import_module
-from typing import Any, Generic, Literal, TypeVar, overload
+from typing import Any, Generic, Literal, NamedTuple, TypeVar, overload
 
 from hps.core.errors import HpsError, PluginError
-from hps.scene.objects import Object
 from hps.util.pickling import by_value
 
 T = TypeVar("T")
 Kind = Literal["symbolic", "subsymbolic"]
-Fact = tuple[Object, str, str]
+Fact = tuple[Any, str, str]
 """An object, an attribute and its value."""
 Teller = Callable[..., Iterable[Fact]]
 
@@ -78,6 +77,47 @@ class Strained(Generic[T]):
     weight: float = 0.02
 
 
+class Closure:
+    """The base of values that hold a function, as relations and measures do."""
+
+
+class Role(Flag):
+    """A primitive's part in ellipsis, which rewrites the last question's network."""
+
+    NONE = 0
+    ADJECTIVE = auto()
+    """It narrows a set as an adjective does, so that "and blue ones?" takes its place."""
+    COUNTS = auto()
+    """The answer rests on the size of its set, which "and spheres?" describes anew."""
+    QUANTIFIES = auto()
+    """It compares a subject with a second set, the holders of a predicate."""
+    ANCHORED = auto()
+    """Its second set is another phrase's."""
+    NARROWS_BY_MEMORY = auto()
+    """It reads the memory to narrow a description, and does so again for the changed one."""
+    RECALLS = auto()
+    """It gives objects of an earlier turn."""
+
+
+Words = Callable[[Any], str] | str | None
+"""A function of the step as it ran, or a template in which "{name}" is the input of that name."""
+
+
+class Wording(NamedTuple):
+    """How a step is put into words. Each part may be left out."""
+
+    describes: Words = None
+    """For a step that gives objects, what it adds after their noun: "left of {anchor}"."""
+    finds: Words = None
+    """What it found, as a clause that is true whatever its result: "there are 2 cubes"."""
+    replies: Words = None
+    """The reply if it is the last step, where its finding will not do."""
+    explains: Words = None
+    """Its line in an explanation, where those above will not do. Empty for no line."""
+    fails: Words = None
+    """Why it failed, if its failure has no message and the size of its set does not tell."""
+
+
 @dataclass(frozen=True)
 class Primitive:
     """A function with what the executor needs to know about it. Calling it calls the function."""
@@ -91,6 +131,9 @@ class Primitive:
     branches: bool
     tells: Teller | None = None
     vague: bool = False
+    role: Role = Role.NONE
+    plural: str = ""
+    wording: Wording = Wording()  # noqa: RUF009
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.function(*args, **kwargs)
@@ -98,27 +141,31 @@ class Primitive:
     def __reduce__(self) -> tuple[Any, ...]:
         """pickle cannot find the function by its name, which stands for the primitive."""
         module, name = (getattr(self.function, x, "") for x in ("__module__", "__qualname__"))
-        named = getattr(sys.modules.get(module), name, None)
-        found = module != "__main__" and getattr(named, "function", None) is self.function
-        return by_value(_unpickled, vars(self) | ({"function": (module, name)} if found else {}))
+        if module != "__main__" and getattr(sys.modules.get(module), name, None) is self:
+            return _imported, (module, name)
+        return by_value(Primitive, *vars(self).values())
 
     def __repr__(self) -> str:
         inputs = ", ".join(f"{name}: {type_name(t)}" for name, t in self.parameters.items())
         return f"{self.name}({inputs}) -> {type_name(self.result)}"
 
 
-def _unpickled(fields: dict[str, Any]) -> Primitive:
-    if isinstance(fields["function"], tuple):
-        module, name = fields["function"]
-        fields["function"] = getattr(import_module(module), name).function
-    return Primitive(**fields)
+def _imported(module: str, name: str) -> Primitive:
+    return getattr(import_module(module), name)
 
 
 @overload
 def primitive(function: Callable[..., Any], /) -> Primitive: ...
 @overload
 def primitive(
-    *, name: str = "", kind: Kind = "symbolic", tells: Teller | None = None, vague: bool = False
+    *,
+    name: str = "",
+    kind: Kind = "symbolic",
+    tells: Teller | None = None,
+    vague: bool = False,
+    role: Role = Role.NONE,
+    plural: str = "",
+    **wording: Words,
 ) -> Callable[[Callable[..., Any]], Primitive]: ...
 def primitive(
     function: Callable[..., Any] | None = None,
@@ -128,12 +175,20 @@ def primitive(
     kind: Kind = "symbolic",
     tells: Teller | None = None,
     vague: bool = False,
+    role: Role = Role.NONE,
+    plural: str = "",
+    **wording: Words,
 ) -> Primitive | Callable[[Callable[..., Any]], Primitive]:
     """Make a primitive of an annotated function. Nothing is registered: pass it in a `Plugin`.
 
     A generator offers several bindings, which the executor tries in turn. `tells(output,
     *inputs)` gives the facts that the step puts into words, for the memory. Facts do not pass
-    through a `vague` step.
+    through a `vague` step. `role` is its part in ellipsis, and `plural` names the primitive that
+    asks the same of several objects. `wording` has any fields of `Wording`.
+
+    Example:
+        >>> @primitive(describes="that weigh over {least}")
+        ... def heavier(objects: hps.Objects, least: int) -> hps.Objects: ...
     """
 
     def make(function: Callable[..., Any]) -> Primitive:
@@ -170,6 +225,9 @@ def primitive(
             branches,
             tells,
             vague,
+            role,
+            plural,
+            Wording(**wording),
         )
 
     return make(function) if function else make

@@ -118,7 +118,7 @@ class Conversation(Drawable):
         if not isinstance(network, Network):
             raise HpsError(f"run takes an hps.Network, not {type(network).__name__}")
         if not self._readings:
-            raise HpsError("a network needs a CLEVR-like scene to run on, and this picture is none")
+            raise HpsError("a network needs a scene to run on, and this picture gave none")
         before = self._state()
         return self._kept(self._take(network, None), before)
 
@@ -164,7 +164,7 @@ class Conversation(Drawable):
         return self._readings, self._latest, len(self._history), self.caption
 
     def _kept(self, turn: Turn, before: _State) -> Turn:
-        turn.scene = turn._run.values[0] if turn._run else self.scene
+        turn.scene = turn._run.scene if turn._run else self.scene
         turn.picture = self.picture
         self.turns.append(turn)
         self._undoing.append(before)

@@ -21,8 +21,10 @@ from hps.dialogue.conversation import Conversation
 from hps.dialogue.turn import Turn
 from hps.primitives import BUILT_IN
 from hps.scene import storing
-from hps.scene.scene import Beliefs
+from hps.scene.objects import Beliefs
+from hps.scene.world import World
 from hps.util.files import StrPath, replacing
+from hps.worlds import named
 
 if TYPE_CHECKING:
     from hps.agent import Agent
@@ -76,9 +78,7 @@ def _conversation(agent: Agent, data: Mapping[str, Any]) -> Conversation:
         raise DataError(f"it has format {data['format']!r}; this hps reads up to format {FORMAT}")
     if data["conventions"] != agent.conventions.name:
         raise DataError(f"load it with hps.Agent(conventions={data['conventions']!r})")
-    attributes = data["world"]["attributes"]
-    if {name: tuple(values) for name, values in attributes.items()} != agent.world.schema:
-        raise DataError(f"it is about another world, which has {', '.join(attributes)}")
+    _check_world(agent.world, data["world"])
     if data["format"] > 1:  # format 1 does not say
         _check_agent(agent, data)
     picture = None if data["picture"] is None else storing.picture_from(data["picture"])
@@ -103,6 +103,14 @@ def _conversation(agent: Agent, data: Mapping[str, Any]) -> Conversation:
             )
     talk.caption = data["caption"]
     return talk
+
+
+def _check_world(world: World, stored: Mapping[str, Any]) -> None:
+    if "name" in stored:
+        if named(stored["name"]).schema != world.schema:
+            raise DataError(f"it is about another world: load it with world={stored['name']!r}")
+    elif {name: tuple(values) for name, values in stored["attributes"].items()} != world.schema:
+        raise DataError(f"it is about another world, which has {', '.join(stored['attributes'])}")
 
 
 def _added(agent: Agent) -> set[str]:

@@ -14,7 +14,7 @@ from hps.core.primitive import Status
 from hps.core.protocols import Focus
 from hps.dialogue.readings import Answer
 from hps.nlg.explanations import explanation
-from hps.scene.trace import Step
+from hps.scene.trace import Step, trace_of
 
 if TYPE_CHECKING:
     from hps.scene.scene import Picture, Scene
@@ -67,7 +67,7 @@ class Turn(Drawable):
     @cached_property
     def trace(self) -> list[Step]:
         """The steps in the order that they ran, up to a failure if there was one."""
-        steps = self._run.trace() if self._run else []
+        steps = trace_of(self._run) if self._run else []
         return [self._revision, *steps] if self._revision else steps
 
     def __getstate__(self) -> dict[str, Any]:

@@ -5,22 +5,31 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from hps.core.primitive import Closure
 from hps.scene.objects import Object
 
 
 @dataclass(frozen=True)
-class Relation:
+class Relation(Closure):
     """Something that may hold between an object and an anchor, such as "left of"."""
 
     words: str
     holds: Callable[[Object, Object], bool]
+    converse: str = ""
+    """The words for it the other way round, such as "held by". "{}" is where the anchor goes."""
+
+    def to(self, anchors: str) -> str:
+        """Its words with those for the anchors."""
+        return (
+            self.words.replace("{}", anchors) if "{}" in self.words else f"{self.words} {anchors}"
+        )
 
     def __repr__(self) -> str:
-        return self.words
+        return self.words.replace("{}", "something")
 
 
 @dataclass(frozen=True)
-class Measure:
+class Measure(Closure):
     """A scale on which objects rank, highest first. An object with a key of None has no rank."""
 
     comparative: str
@@ -35,6 +44,20 @@ class Values(list[str]):
     """Several values, of one attribute or of different ones."""
 
     __slots__ = ()
+
+
+class Feature(str):
+    """A value that knows its attribute."""
+
+    attribute: str
+
+    def __new__(cls, attribute: str, value: str) -> Feature:
+        feature = super().__new__(cls, value)
+        feature.attribute = attribute
+        return feature
+
+    def __getnewargs__(self) -> tuple[str, str]:  # type: ignore[override]
+        return self.attribute, str(self)
 
 
 class Options(dict[str, int]):

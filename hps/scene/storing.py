@@ -8,10 +8,10 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from hps.scene.hypotheses import Doubt, Recount, Relabel, Reorder
-from hps.scene.objects import Attention, Distribution
-from hps.scene.scene import Beliefs, Detection, Scene
+from hps.scene.objects import Attention, Beliefs
+from hps.scene.records import LONGEST_SIDE, read_box, read_point, read_relationships
+from hps.scene.scene import Detection, Scene
 from hps.scene.world import World
-from hps.worlds.clevr.records import MOST_OBJECTS, read_point, read_relationships
 
 if TYPE_CHECKING:
     from hps.scene.scene import Map, Picture
@@ -21,7 +21,7 @@ DOUBTS: dict[str, Callable[..., Doubt]] = {
     "Relabel": Relabel,
     "Reorder": Reorder,
 }
-WIDEST = 32_000
+MOST_OBJECTS = 1000
 
 
 def scene_data(scene: Scene) -> dict[str, Any]:
@@ -33,6 +33,7 @@ def scene_data(scene: Scene) -> dict[str, Any]:
         "reorders": scene.reorders,
         "changes": [[type(change).__name__, *change] for change in scene.changes],
         "certain": scene.certain,
+        "axes": scene.geometry.axes,
         "reliability": scene.reliability,
     }
 
@@ -44,13 +45,19 @@ def scene_from(
     look: Callable[[Map], Beliefs] | None,
 ) -> Scene:
     """Data of any other form raises `KeyError`, `TypeError` or `ValueError`."""
-    if len(data["objects"]) > 10 * MOST_OBJECTS:
+    if len(data["objects"]) > MOST_OBJECTS:
         raise ValueError("it has too many objects")
     detections = [_detection_from(entry, world) for entry in data["objects"]]
-    relationships = read_relationships(data["relationships"], len(detections))
+    relationships = read_relationships(data["relationships"], len(detections), world)
     reorders = [Reorder(*each) for each in data["reorders"]]
     certain, reliability = bool(data["certain"]), float(data.get("reliability", 1))
-    scene = Scene(detections, relationships, picture, look, reorders, certain, world, reliability)
+    axes = data.get("axes", world.geometry.axes)
+    geometry = world.geometry.turned(
+        {d: read_point([*axes[d], 0], d)[:2] for d in world.geometry.axes}
+    )
+    scene = Scene(
+        detections, relationships, picture, look, reorders, certain, world, reliability, geometry
+    )
     changes = tuple(DOUBTS[kind](*fields) for kind, *fields in data["changes"])
     return scene.changed(changes) if changes else scene
 
@@ -71,6 +78,8 @@ def picture_from(data: str) -> Picture:
 def _detection_data(found: Detection) -> dict[str, Any]:
     attention = found.attention
     data = found._asdict() | {"attention": {"size": attention.size, "disc": attention.disc}}
+    if attention.rectangle:
+        data["attention"]["box"] = attention.rectangle
     if attention.coarse is not None:
         encoded = base64.b64encode(attention.coarse.astype("<f4").tobytes()).decode()
         data["attention"] |= {"shape": attention.coarse.shape, "map": encoded}
@@ -78,15 +87,16 @@ def _detection_data(found: Detection) -> dict[str, Any]:
 
 
 def _detection_from(data: Mapping[str, Any], world: World) -> Detection:
-    beliefs = {
-        attribute: Distribution(
-            {v: float(p) for v, p in data["beliefs"][attribute].items() if v in values}
-        )
-        for attribute, values in world.schema.items()
-    }
+    beliefs = world.beliefs(
+        {
+            a: {v: float(p) for v, p in data["beliefs"][a].items() if world.is_value(a, v)}
+            for a in world.schema
+            if a in data["beliefs"] or a not in world.optional
+        }
+    )
     stored, coarse = data["attention"], None
     width, height = map(int, stored["size"])
-    if not 0 < min(width, height) <= max(width, height) <= WIDEST:
+    if not 0 < min(width, height) <= max(width, height) <= LONGEST_SIDE:
         raise ValueError("an attention map has no plausible size")
     if "map" in stored:
         import numpy as np
@@ -97,5 +107,6 @@ def _detection_from(data: Mapping[str, Any], world: World) -> Detection:
         None if point is None else read_point(point, "a point")
         for point in (stored["disc"], data["position"], data["pixel"])
     )
-    attention = Attention((width, height), coarse, disc)
+    box = read_box(stored["box"], "a box") if "box" in stored else None
+    attention = Attention((width, height), coarse, disc, box)
     return Detection(beliefs, attention, position, pixel, float(data["presence"]))

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import TYPE_CHECKING, Any
 
+from hps.core.network import Variable
+from hps.core.plan import Run
 from hps.core.primitive import Failure, Kind
 from hps.scene.objects import Attention, Distribution, Object, Objects
-from hps.worlds.clevr.constants import OPPOSITE
 
 if TYPE_CHECKING:
     from hps.scene.scene import Map
@@ -84,35 +85,42 @@ class Step:
             return "", {}
         anchor = next((value for value in reversed(given) if isinstance(value, Object)), None)
         others = [thing for thing in things if thing is not anchor]
-        schema, words = things[0].scene.schema, [v for v in given if isinstance(v, str)]
-        if attribute := next((word for word in words if word in schema), None):
-            beliefs = {o: o.scene.classify(attribute, o.attention) for o in things}
-            if value := next((word for word in words if word in schema[attribute]), None):
-                return f"is {value}", {thing: beliefs[thing][value] for thing in things}
+        scene, words = things[0].scene, [v for v in given if isinstance(v, str)]
+        if attribute := next((word for word in words if word in scene.schema), None):
+            beliefs = {thing: thing.beliefs[attribute] for thing in things}
+            words.remove(attribute)
+            if value := next((w for w in words if scene.world.is_value(attribute, w)), None):
+                found = scene.find(attribute, value)
+                return f"is {value}", {thing: found[thing] for thing in things}
             if anchor and others:
                 return f"has the {attribute} of #{anchor.index}", {
-                    thing: sum(p * beliefs[anchor][v] for v, p in beliefs[thing].items())
-                    for thing in others
+                    thing: min(sum(p * beliefs[anchor].get(v, 0) for v, p in belief.items()), 1.0)
+                    for thing, belief in beliefs.items()
+                    if thing is not anchor
                 }
             if len(things) == 1:
                 return attribute, beliefs[things[0]]
-            return f"has the {attribute} perceived", {o: max(beliefs[o].values()) for o in things}
-        if anchor and (direction := next((word for word in words if word in OPPOSITE), None)):
-            shares = {thing: _lies(thing, direction, anchor) for thing in others}
+            shares = {thing: max(beliefs[thing].values(), default=0.0) for thing in things}
+            return f"has the {attribute} perceived", shares
+        if anchor and (direction := next((w for w in words if w in scene.geometry.axes), None)):
+            shares = {thing: scene.holds(thing, direction, anchor) for thing in others}
             return f"is further {direction} than #{anchor.index}", shares
         return "", {}
 
 
-def _lies(thing: Object, direction: str, anchor: Object) -> float:
-    """The probability that `thing` lies in a direction from `anchor`."""
-    lies = thing in anchor.scene.related(anchor, direction)
-    for doubt in anchor.scene.reorders:
-        same_pair = {doubt.thing, doubt.anchor} == {thing.index, anchor.index}
-        if same_pair and doubt.direction in (direction, OPPOSITE[direction]):
-            claimed = (doubt.thing == thing.index) == (doubt.direction == direction)
-            if doubt not in anchor.scene.changes and claimed != lies:
-                return (1 if lies else doubt.odds) / (1 + doubt.odds)
-    return float(lies)
+def trace_of(run: Run) -> list[Step]:
+    """The steps of a run in order, up to any that failed."""
+    steps = trace_of(run.before) if run.before else []
+    for operation in run.plan.operations:
+        primitive, call = operation.primitive, operation.call
+        inputs = dict(zip(primitive.parameters, run.given(operation), strict=True))
+        failure = run.failure if operation is run.failed else None
+        sources = tuple(str(x) if isinstance(x, Variable) else None for x in call.inputs)
+        name, kind, output = primitive.name, primitive.kind, run.values[operation.output]
+        steps.append(Step(name, kind, inputs, output, str(call.output), failure, sources))
+        if failure:
+            break
+    return steps
 
 
 def _map(region: Object | Attention) -> Attention:

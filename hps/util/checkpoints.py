@@ -34,6 +34,11 @@ class TensorFile(NamedTuple):
             record = json.dumps({"format": self.format, **about})
             draft.write_bytes(save(plain, {self.kind: record}))
 
+    def write_weights(self, path: StrPath, model: nn.Module, **about: Any) -> None:
+        """A model's state, with its matrices in half precision."""
+        tensors = {k: v.half() if v.ndim > 1 else v for k, v in model.state_dict().items()}
+        self.write(path, tensors, **about)
+
     def read(self, path: StrPath) -> tuple[dict[str, Tensor], dict[str, Any]]:
         """The tensors and the record. Nothing stays mapped, so Windows can replace the file."""
         if not Path(path).is_file():

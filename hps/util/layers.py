@@ -1,9 +1,12 @@
-"""Building blocks that the detector and the classifier share."""
+"""Building blocks of small CNNs."""
 
 from __future__ import annotations
 
+import torch
 from torch import Tensor, nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval
+
+from hps.util.devices import memory_format
 
 
 class Conv(nn.Module):
@@ -32,8 +35,11 @@ class Residual(nn.Module):
         return self.second(self.first(x)).add_(x).relu_()
 
 
-def fold_norms(model: nn.Module) -> None:
-    """Merge each batch norm into its convolution. The model can then no longer be trained."""
+def for_inference(model: nn.Module, device: torch.device, half: bool) -> None:
+    """Merge each batch norm into its convolution, and move the model to the device. It can then
+    no longer be trained."""
     for layer in list(model.eval().modules()):
         if isinstance(layer, Conv) and isinstance(layer.norm, nn.BatchNorm2d):
             layer.conv, layer.norm = fuse_conv_bn_eval(layer.conv, layer.norm), nn.Identity()
+    dtype = torch.bfloat16 if half else torch.float32
+    model.requires_grad_(False).to(device, dtype, memory_format=memory_format(device))  # type: ignore[call-overload]

@@ -1,4 +1,4 @@
-"""How much of the machine this process may use."""
+"""What this process may use of the machine."""
 
 from __future__ import annotations
 
@@ -18,3 +18,8 @@ def cores() -> int:
         quota, period = map(int, QUOTA.read_text().split())
         count = min(count, math.ceil(quota / period))
     return count
+
+
+def cache_folder() -> Path:
+    """Where hps keeps what it can make or fetch again."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "hps")

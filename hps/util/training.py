@@ -2,25 +2,64 @@
 
 from __future__ import annotations
 
+import json
 import time
-from collections.abc import Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
 
 from hps.core.errors import DataError
 from hps.util.checkpoints import TensorFile, restore_training_state, training_state
 from hps.util.devices import has_bfloat16, memory_format
+from hps.util.files import remove_drafts, replacing, require_empty
 from hps.util.muon import Muon
-from hps.worlds.clevr.training.losses import Objective
+from hps.util.reading import read_json
 
 CHECKPOINT = TensorFile("hps-training", 2, "a checkpoint that `hps train` wrote", bare=True)
+FOLDER_FORMAT = 2
 SAVE_EVERY = 60.0
 """Seconds between checkpoints."""
 WARM_UP = 100
 COOL_DOWN = 0.5
 """The share of the steps over which the learning rate falls to nothing."""
+
+
+class Objective(nn.Module, ABC):
+    """A network together with its batches and its loss."""
+
+    def __init__(self, network: nn.Module) -> None:
+        super().__init__()
+        self.network = network
+
+    def tensor(self, array: NDArray[np.generic]) -> Tensor:
+        return torch.from_numpy(array).to(next(self.parameters()).device)
+
+    @abstractmethod
+    def loss(self, rng: np.random.Generator) -> Tensor:
+        """The loss on one random batch."""
+
+
+def claim_folder(root: Path, recipe: Mapping[str, object]) -> None:
+    """Make sure that a training folder is new, or holds the run of this very recipe."""
+    marker, formats = root / "recipe.json", range(1, FOLDER_FORMAT + 1)
+    if marker.exists():
+        earlier = read_json(marker)
+        if not isinstance(earlier, dict) or earlier.pop("format", 0) not in formats:
+            raise DataError(f"{marker}: not of a training folder of format 1 to {FOLDER_FORMAT}")
+        if {**recipe, **earlier} != recipe:  # format 1 has fewer settings
+            raise DataError(
+                f"{root}: holds another run, {earlier}; repeat its options or choose another folder"
+            )
+        remove_drafts(root)
+    else:
+        require_empty(root)
+    with replacing(marker) as draft:
+        draft.write_text(json.dumps({"format": FOLDER_FORMAT, **recipe}), encoding="utf-8")
 
 
 def fit(

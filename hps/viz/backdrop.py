@@ -26,6 +26,8 @@ SHARPEST = 960
 GRAIN = 4
 """Drawing units to one cell of a drawn attention map."""
 RIM = 1
+UPWARD = ("behind", "above")
+"""The directions that go up the picture. A world has one of them."""
 PAINTS = {
     "gray": "#6f6f6f", "red": "#c22f2f", "blue": "#2a4bd7", "green": "#2b8a22", "brown": "#8d5524",
     "purple": "#8126c0", "cyan": "#29d0d0", "yellow": "#f2df2e",
@@ -70,7 +72,7 @@ class Backdrop:
             discs = self._arranged()
         glyphs = {}
         for thing, disc in sorted(zip(self.objects, discs, strict=True), key=lambda p: p[1][1]):
-            values = [thing[attribute] for attribute in thing.scene.schema]
+            values = [value for belief in thing.beliefs.values() for value in belief.stated]
             paint = next((PAINTS.get(v, v) for v in values if v in ImageColor.colormap), "#9aa5b8")
             outline = next((value for value in values if value in OUTLINES), "")
             glyphs[thing.index] = Glyph(*disc, paint, outline, thing.label)
@@ -110,7 +112,7 @@ class Backdrop:
         """A place for each object by its rank along both axes or, if some tie, in a grid."""
         count = len(self.objects)
         ranks = [
-            (len(o.scene.related(o, "left")), len(o.scene.related(o, "behind")))
+            (len(o.scene.related(o, "left")), sum(len(o.scene.related(o, d)) for d in UPWARD))
             for o in self.objects
         ]
         if len(set(ranks)) < count or count > 16:

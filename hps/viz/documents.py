@@ -14,10 +14,10 @@ from hps.core.network import Network
 from hps.memory import Memory
 from hps.scene.scene import Scene
 from hps.util.files import StrPath, replacing
+from hps.viz.backdrop import Backdrop
 from hps.viz.figures import Canvas, Figure, legend, svg
 from hps.viz.records import entry_record, guessed, object_records, turn_record, undrawable
 from hps.viz.sheets import entry_view, sheet
-from hps.viz.backdrop import Backdrop
 from hps.viz.templates import macros
 
 

@@ -13,10 +13,10 @@ from hps.agent import Turn
 from hps.core.network import Network
 from hps.scene.objects import Attention, Object
 from hps.scene.scene import Scene
+from hps.viz.backdrop import Backdrop, data_url, spotlight_url
 from hps.viz.graph import Card, cards_of, networks_in
 from hps.viz.layout import lay_out
 from hps.viz.records import Record, odds_in_words, outcome, turn_record
-from hps.viz.backdrop import Backdrop, data_url, spotlight_url
 from hps.viz.templates import macros
 
 if TYPE_CHECKING:

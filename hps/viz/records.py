@@ -152,7 +152,7 @@ def object_records(scene: Scene | None) -> list[Record]:
         {
             "object": thing.index,
             "label": thing.label,
-            "attributes": {attribute: thing[attribute] for attribute in scene.schema},
+            "attributes": thing.attributes,
             "probabilities": {a: plain(scene.classify(a, thing.attention)) for a in scene.schema},
         }
         for thing in scene.objects

@@ -6,9 +6,9 @@ from hps.agent import Conversation, Turn
 from hps.core.network import Network
 from hps.memory import Entry, Memory
 from hps.scene.scene import Scene
+from hps.viz.backdrop import Backdrop
 from hps.viz.figures import Canvas, Figure, legend, stack, text
 from hps.viz.records import entry_record, undrawable, verdict
-from hps.viz.backdrop import Backdrop
 
 ENTRY_VIEW = (120, 80)
 

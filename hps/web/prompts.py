@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from hps.agent import Conversation, Turn
 from hps.core.errors import HpsError
 from hps.core.primitive import Status
-from hps.nlg.referring import ENDS, indefinite, name
+from hps.nlg.referring import name
+from hps.primitives.wording import indefinite
 from hps.scene.scene import Scene
 
 SURE = 0.9
@@ -40,7 +41,7 @@ def opening(talk: Conversation) -> str | None:
 def _statements(talk: Conversation, scene: Scene) -> Iterator[str]:
     if (central := _tried(talk, "What color is the thing in the middle?")) and central.answer:
         yield f"There is {indefinite(str(central.answer))} object in the middle."
-    for end in ENDS.values():
+    for end in _ends(scene):
         if (outer := _tried(talk, f"What color is the {end} object?")) and outer.answer:
             yield f"The {end} object is {outer.answer}."
     yield "There is 1 object." if len(scene) == 1 else f"There are {len(scene) or 'no'} objects."
@@ -90,9 +91,16 @@ def _kinds(talk: Conversation, scene: Scene) -> Iterator[Iterable[str]]:
             for attribute in attributes
             if attribute not in said
         ]
-        yield [f"What {a} is the {end} object?" for a in attributes for end in ENDS.values()]
+        yield [f"What {a} is the {end} object?" for a in attributes for end in _ends(scene)]
     yield ["How many other objects are in the image?"] * bool(memory.singled_out) + counts
-    yield [f"Is there {indefinite(value)} object?" for value in scene.schema.get("color", ())]
+    yield [
+        f"Is there {indefinite(value)} object?"
+        for value in scene.schema.get(scene.world.salient, ())
+    ]
+
+
+def _ends(scene: Scene) -> list[str]:
+    return [words.end for words in scene.geometry.directions.values()]
 
 
 def _answers(talk: Conversation, question: str) -> bool:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import inspect
 
+from hps.viz.backdrop import Backdrop, map_url
 from hps.viz.figures import Canvas
 from hps.viz.records import Record, memory_records, object_records, reply_record, turn_record
-from hps.viz.backdrop import Backdrop, map_url
 from hps.web.prompts import suggestions
 from hps.web.store import Hosted
 

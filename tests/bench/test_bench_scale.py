@@ -19,8 +19,7 @@ from hypothesis import strategies as st
 
 import hps
 from hps import bench
-from hps.bench import Report, cases
-from hps.bench import cache
+from hps.bench import Report, cache, cases
 from hps.bench.tally import Result, Tally
 from hps.datasets import SAMPLES, stream_dialogs
 

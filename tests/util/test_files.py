@@ -152,7 +152,8 @@ except hps.DataError as error:
 
 
 def test_generating_goes_on_after_a_kill(tmp_path):
-    from hps.worlds.clevr.generator.generate import JOURNAL, generate
+    from hps.util.generating import JOURNAL
+    from hps.worlds.clevr.generator.generate import generate
 
     def interrupt(done):
         if done == 2:

@@ -22,8 +22,8 @@ from support import RECORD, doubtful, last_turn
 
 import hps
 from hps import viz
-from hps.viz.layout import lay_out
 from hps.viz.backdrop import Backdrop
+from hps.viz.layout import lay_out
 from hps.viz.values import percent
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"

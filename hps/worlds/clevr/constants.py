@@ -1,13 +1,10 @@
-"""The CLEVR world: attributes and their values, directions, and measurements."""
+"""CLEVR's attributes and their values, directions, and measurements."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 
-Schema = Mapping[str, tuple[str, ...]]
-"""Attribute -> values, in the order that adjectives take. The last attribute gives the noun."""
-
-CLEVR: Schema = {
+CLEVR: Mapping[str, tuple[str, ...]] = {
     "size": ("small", "large"),
     "color": ("gray", "red", "blue", "green", "brown", "purple", "cyan", "yellow"),
     "material": ("rubber", "metal"),
@@ -16,8 +13,6 @@ CLEVR: Schema = {
 
 OPPOSITE = {"left": "right", "right": "left", "front": "behind", "behind": "front"}
 DIRECTIONS = tuple(OPPOSITE)
-PLACES = {"left": "left of", "right": "right of", "front": "in front of", "behind": "behind"}
-SIDES = {"left": "left", "right": "right", "front": "front", "behind": "back"}
 AXES = {
     "left": (-0.6563112735748291, -0.7544902563095093, 0.0),
     "right": (0.6563112735748291, 0.7544902563095093, 0.0),
@@ -38,5 +33,3 @@ FLOOR_EXTENT = 3.0
 """Object centres lie within this distance of the origin on x and on y."""
 MARGIN = 0.4
 """The least gap between two centres along each relation axis."""
-OWN_SPLIT = "hps"
-"""Marks the data that hps generates, in place of "train" or "val"."""

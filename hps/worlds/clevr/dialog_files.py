@@ -3,31 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
+from hps.util.dialogs import Dialog, PictureDialogs, Round
 from hps.util.files import StrPath
 from hps.util.reading import UNKNOWN, answer_of, field, file_name, stream_json
-
-
-class Round(NamedTuple):
-    question: str
-    answer: str | int | None
-    """None in a test split."""
-    family: str
-    distance: str
-    """How many turns back the question refers: a number, "none", "all" or "unknown"."""
-
-
-class Dialog(NamedTuple):
-    caption: str | None
-    """None for a question that stands alone."""
-    rounds: list[Round]
-
-
-class PictureDialogs(NamedTuple):
-    picture: str
-    split: str
-    dialogs: list[Dialog]
 
 
 def stream_dialogs(path: StrPath) -> Iterator[PictureDialogs]:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from hps.util.dialogs import Dialog, PictureDialogs, Round
 from hps.util.files import StrPath
 from hps.util.reading import ANSWER_KEYS, UNKNOWN, answer_of, field, file_name, stream_json
-from hps.worlds.clevr.dialog_files import Dialog, PictureDialogs, Round
 
 NUMBER_COMPARISONS = ("equal_integer", "less_than", "greater_than")
 

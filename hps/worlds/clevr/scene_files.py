@@ -9,11 +9,11 @@ from typing import Any
 
 from hps.core.errors import DataError
 from hps.scene.objects import Point
+from hps.scene.records import read_point
 from hps.scene.scene import Scene
 from hps.util.files import StrPath
 from hps.util.reading import file_name, stream_json
 from hps.worlds.clevr.constants import AXES, MARGIN
-from hps.worlds.clevr.records import read_point
 
 SAMPLED = 200
 """How many scenes of a file decide along which axes its positions are."""

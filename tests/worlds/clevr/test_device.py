@@ -4,10 +4,10 @@ import torch
 from torch.overrides import TorchFunctionMode
 
 import hps
+from hps.bench.comparison import differences
 from hps.perception import CnnPerception
 from hps.util.devices import choose_device
 from hps.util.pictures import load_picture
-from hps.worlds.clevr.comparison import differences
 
 
 @pytest.mark.parametrize(("cuda", "mps", "chosen"), [(1, 1, "cuda"), (0, 1, "mps"), (0, 0, "cpu")])

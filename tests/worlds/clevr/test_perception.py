@@ -7,9 +7,9 @@ from PIL import Image, ImageDraw
 from support import record_of
 
 import hps
+from hps.bench.comparison import differences
 from hps.perception import CnnPerception
 from hps.worlds.clevr import camera
-from hps.worlds.clevr.comparison import differences
 from hps.worlds.clevr.generator.records import from_record, to_record
 from hps.worlds.clevr.generator.render import render, render_mask, visible_arrangement
 from hps.worlds.clevr.generator.sampler import arrange

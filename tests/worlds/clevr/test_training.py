@@ -9,8 +9,8 @@ from PIL import Image
 from safetensors.torch import load_file
 
 import hps
+from hps.bench.comparison import differences
 from hps.util import training as loop
-from hps.worlds.clevr.comparison import differences
 from hps.worlds.clevr.generator.records import from_record
 from hps.worlds.clevr.generator.render import render_mask
 from hps.worlds.clevr.training import FINE_TUNING, Recipe, train

@@ -27,10 +27,11 @@ from hps.freeform.mgscrn.training.run import train, untrained
 from hps.util.distributed import ProcessGroup
 from hps.util.extras import need
 from hps.util.files import StrPath, require_empty
+from hps.util.generating import is_unfinished
 from hps.util.progress import Progress, silent
 from hps.util.reading import read_json
 from hps.worlds.clevr.generator.dialogs import generate_dialog
-from hps.worlds.clevr.generator.generate import generate, is_unfinished
+from hps.worlds.clevr.generator.generate import generate
 
 CONFIG = Config(width=64, heads=4, layers=1, embedding=32, dropout=0.0, normalise="none")
 RECIPE = Recipe(epochs=6, rate=8e-4, milestones=(4, 5), least_count=1, parts=1)

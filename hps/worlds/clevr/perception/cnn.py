@@ -18,11 +18,11 @@ from PIL import Image
 from torch import Tensor
 
 from hps.core.errors import HpsError, NotClevrScene, PluginError
-from hps.scene.objects import Attention, Box
-from hps.scene.scene import Beliefs, Scene
-from hps.util.devices import choose_device, has_bfloat16, memory_format
+from hps.scene.objects import Attention, Beliefs, Box
+from hps.scene.scene import Scene
+from hps.util.devices import choose_device, has_bfloat16
 from hps.util.files import StrPath
-from hps.util.layers import fold_norms
+from hps.util.layers import for_inference
 from hps.worlds.clevr.camera import Floats
 from hps.worlds.clevr.constants import CLEVR
 from hps.worlds.clevr.perception import out_of_distribution, refusal
@@ -86,9 +86,7 @@ class CnnPerception:
     @cached_property
     def weights(self) -> Weights:
         weights = Weights.load(self.files[0] if self.files else SHIPPED)
-        fold_norms(networks := weights.networks().requires_grad_(False))
-        dtype = torch.bfloat16 if self.half else torch.float32
-        networks.to(self.device, dtype, memory_format=memory_format(self.device))  # type: ignore[call-overload]
+        for_inference(weights.networks(), self.device, self.half)
         return weights
 
     def __getstate__(self) -> dict[str, Any]:

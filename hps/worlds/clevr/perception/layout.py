@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hps.scene.geometry import Relationships
 from hps.scene.hypotheses import Reorder
-from hps.scene.scene import Relationships
 from hps.worlds.clevr import camera
 from hps.worlds.clevr.camera import Floats
 from hps.worlds.clevr.constants import FLOOR_EXTENT, FOCAL, MARGIN, OPPOSITE

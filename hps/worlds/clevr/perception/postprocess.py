@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from hps.scene.geometry import Relationships
 from hps.scene.hypotheses import Reorder
-from hps.scene.objects import Distribution
-from hps.scene.scene import Beliefs, Detection, Relationships
+from hps.scene.objects import Beliefs, Distribution
+from hps.scene.scene import Detection
 from hps.worlds.clevr import camera
 from hps.worlds.clevr.camera import Floats
 from hps.worlds.clevr.constants import CLEVR, FOCAL, RADIUS, WIDTH

@@ -40,9 +40,8 @@ class Weights:
 
     def save(self, path: StrPath) -> None:
         networks = self.networks()
-        tensors = {k: v.half() if v.ndim > 1 else v for k, v in networks.state_dict().items()}
         sizes = {name: asdict(getattr(self, name).sizes) for name in networks}
-        FILE.write(path, tensors, **sizes, familiar=self.familiar, recipe=self.recipe)
+        FILE.write_weights(path, networks, **sizes, familiar=self.familiar, recipe=self.recipe)
 
     @staticmethod
     def load(path: StrPath) -> Weights:

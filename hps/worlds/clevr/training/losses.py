@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
-
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from hps.util.training import Objective
 from hps.worlds.clevr.constants import CLEVR, HEIGHT, WIDTH
 from hps.worlds.clevr.perception.classifier import Crops, crop
 from hps.worlds.clevr.perception.detector import CELL, Detector
@@ -19,26 +18,12 @@ from hps.worlds.clevr.training.corpus import UNNAMED, Corpus
 from hps.worlds.clevr.training.views import framed_thumbnail
 
 
-class Objective(nn.Module, ABC):
-    """A network together with its training signal."""
-
-    def __init__(self, network: nn.Module, corpus: Corpus) -> None:
-        super().__init__()
-        self.network, self.corpus = network, corpus
-
-    def tensor(self, array: NDArray[np.generic]) -> Tensor:
-        return torch.from_numpy(array).to(next(self.parameters()).device)
-
-    @abstractmethod
-    def loss(self, rng: np.random.Generator) -> Tensor:
-        """The loss on one random batch."""
-
-
 class ObjectObjective(Objective):
     """One whose batches are chosen by object."""
 
     def __init__(self, network: nn.Module, corpus: Corpus) -> None:
-        super().__init__(network, corpus)
+        super().__init__(network)
+        self.corpus = corpus
         self._objects = np.argwhere(corpus["areas"][:, 1:] > 0) + np.array([0, 1])
         # Nearly every error is about a small, half-hidden object, so show those most.
         weights = ((55 / corpus["areas"][tuple(self._objects.T)]) ** 1.3).clip(0.5, 4.0)
@@ -147,6 +132,10 @@ class ClassifierLoss(ObjectObjective):
 
 class FramingLoss(Objective):
     """The kind of a thumbnail, and its window with a standard deviation for each number."""
+
+    def __init__(self, network: nn.Module, corpus: Corpus) -> None:
+        super().__init__(network)
+        self.corpus = corpus
 
     def loss(self, rng: np.random.Generator) -> Tensor:
         pictures, kinds, windows = zip(

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import copy
-import json
 import tempfile
-from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -16,10 +14,10 @@ from PIL import Image
 
 from hps.core.errors import DataError, HpsError
 from hps.util.devices import choose_device
-from hps.util.files import StrPath, remove_drafts, replacing, require_empty
+from hps.util.files import StrPath
 from hps.util.machine import cores
-from hps.util.reading import read_json
-from hps.util.training import fit
+from hps.util.progress import Progress, silent
+from hps.util.training import claim_folder, fit
 from hps.worlds.clevr.perception import out_of_distribution
 from hps.worlds.clevr.perception.classifier import Classifier, ClassifierSizes
 from hps.worlds.clevr.perception.detector import Detector, DetectorSizes
@@ -37,11 +35,8 @@ from hps.worlds.clevr.training.examples import (
 )
 from hps.worlds.clevr.training.losses import ClassifierLoss, DetectorLoss, FramingLoss
 
-FORMAT = 2
 MEASURED = 2000
 """How many pictures set the range of what is familiar."""
-Progress = Callable[[str, int, int], None]
-"""Told the stage, how much of it is done, and how much there is."""
 
 
 @dataclass(frozen=True)
@@ -60,10 +55,6 @@ FINE_TUNING = Recipe(renders=300, detector_steps=1000, classifier_steps=1000, pa
 """Some renders go in beside the user's pictures, so that the networks do not forget."""
 
 
-def _silent(stage: str, done: int, total: int) -> None:
-    pass
-
-
 def train(
     folder: StrPath,
     recipe: Recipe | None = None,
@@ -71,7 +62,7 @@ def train(
     images: StrPath | None = None,
     scenes: StrPath | None = None,
     device: str = "auto",
-    progress: Progress = _silent,
+    progress: Progress = silent,
 ) -> Path:
     """Train in `folder`, or go on from where it stopped there, and return the weights file.
 
@@ -90,7 +81,7 @@ def train(
         raise HpsError("the seed and the number of renders cannot be negative")
     where, root = choose_device(device), Path(folder)
     about = asdict(recipe) | {"own_pictures": len(own)}
-    _claim(root, about | {"sources": [str(Path(p).resolve()) for p in (images, scenes) if p]})
+    claim_folder(root, about | {"sources": [str(Path(p).resolve()) for p in (images, scenes) if p]})
 
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(recipe.seed)
@@ -111,7 +102,7 @@ def _try_a_step(weights: Weights, device: torch.device) -> None:
     """Fail now, rather than after the rendering, if the device cannot train these networks."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         try:
-            _train(weights, Path(folder), Recipe(1, 1, 1, framing_steps=1), [], device, _silent)
+            _train(weights, Path(folder), Recipe(1, 1, 1, framing_steps=1), [], device, silent)
         except (RuntimeError, NotImplementedError) as error:
             cause = str(error).split("\n")[0]
             raise HpsError(f"a trial step of training failed on {device}: {cause}") from error
@@ -147,24 +138,6 @@ def _train(
             progress(stage, done, steps)
     measures = floor_measures(weights.detector, corpus, device)
     weights.familiar = out_of_distribution.training_ranges(measures, weights.familiar)
-
-
-def _claim(root: Path, about: dict[str, object]) -> None:
-    """Make sure that the folder is new, or holds this very run."""
-    marker = root / "recipe.json"
-    if marker.exists():
-        earlier = read_json(marker)
-        if not isinstance(earlier, dict) or earlier.pop("format", 0) not in range(1, FORMAT + 1):
-            raise DataError(f"{marker}: not of a training folder of format 1 to {FORMAT}")
-        if about | earlier != about:  # format 1 has no framing steps
-            raise DataError(
-                f"{root}: holds another run, {earlier}; repeat its options or choose another folder"
-            )
-        remove_drafts(root)
-    else:
-        require_empty(root)
-    with replacing(marker) as draft:
-        draft.write_text(json.dumps({"format": FORMAT} | about), encoding="utf-8")
 
 
 def _require_unchanged(corpus: Corpus, own: list[Labelled], root: Path) -> None:

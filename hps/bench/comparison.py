@@ -8,8 +8,8 @@ from itertools import permutations
 from hps.scene.objects import Object
 from hps.scene.scene import Scene
 
-FURTHEST = 1.2
-"""An object found further than this from a true one, in floor units, is another object."""
+FURTHEST = 0.6
+"""An object found further from a true one than this share of "near" is another object."""
 
 
 def differences(seen: Scene, truth: Scene) -> list[str]:
@@ -22,7 +22,7 @@ def differences(seen: Scene, truth: Scene) -> list[str]:
     for true, thing in found.items():
         wrong = [thing[a] for a in truth.schema if thing[a] != true[a]]
         faults += [f"saw {true.label} as {value}" for value in wrong]
-    for direction in ("left", "front"):
+    for direction in ("left", truth.geometry.across("left")):
         for a, b in permutations(found, 2):
             if a in truth.related(b, direction) and found[a] not in seen.related(
                 found[b], direction
@@ -36,13 +36,13 @@ def _match(seen: Scene, truth: Scene) -> dict[Object, Object]:
     pairs = []
     for true in truth.objects:
         for thing in seen.objects:
-            if true.position and thing.position:
-                apart = math.dist(true.position[:2], thing.position[:2])
+            if (there := truth.geometry.point(true)) and (here := seen.geometry.point(thing)):
+                apart = math.dist(there, here)
             else:
                 apart = 0.1 * abs(
                     len(truth.related(true, "left")) - len(seen.related(thing, "left"))
                 )
-            if apart < FURTHEST:
+            if apart < FURTHEST * truth.geometry.near:
                 pairs.append(
                     (apart + 0.2 * sum(true[a] != thing[a] for a in truth.schema), true, thing)
                 )

@@ -1,0 +1,1 @@
+"""Photographs, as open scene graphs: any noun, adjective, verb and preposition."""
