@@ -131,7 +131,7 @@ def to_some(
 
 def _describe_alike(step: WordedStep) -> str:
     _, memory, relation = step.given
-    topic = memory.last.topic if memory.last else ()
+    topic = [*memory.last.topic] if memory.last else []
     return relation.to(step.name(topic[0]) if len(topic) == 1 else "another")
 
 

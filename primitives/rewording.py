@@ -71,7 +71,8 @@ def swap_kind(memory: Memory, values: Values, form: str, *, scene: Scene) -> Net
     if quantifies and (form == "one" or (form == "noun" and not same)):
         return _about(memory, fitting, form, plural)
     network = edited(run.plan.network, pins_above(memory, run, run.plan.last))
-    if (calls := _revalued(same, wanted)) and all(op.call in network.calls for op in same):
+    calls = [] if _starts_afresh(filters, form, scene) else _revalued(same, wanted)
+    if calls and all(op.call in network.calls for op in same):
         return network.with_calls(*calls)
     if quantifies:
         return _narrowed(network, deciding.call, 1, _context(network), wanted)
@@ -176,6 +177,15 @@ def _redescribed(memory: Memory, run: Run, wanted: Features) -> Network | None:
     return network.with_calls(*calls)
 
 
+def _starts_afresh(filters: list[Operation], form: str, scene: Scene) -> bool:
+    """Whether a new noun leaves the old one's adjectives behind. In an open vocabulary, those of
+    one noun seldom suit another: "Is there a tennis racket? And a dog?"."""
+    world = scene.world
+    others = [op.call.inputs[1:] for op in filters if _attribute(op) not in ("", world.noun)]
+    unlisted = any(value not in world.schema[str(attribute)] for attribute, value in others)
+    return world.open and (form == "class" or (form == "noun" and unlisted))
+
+
 def _on_attributes(filters: list[Operation], wanted: Features) -> list[Operation]:
     return [op for op in filters if _attribute(op) in dict(wanted)]
 
@@ -198,8 +208,7 @@ def _deciding(run: Run) -> Operation | None:
 def _about(memory: Memory, fitting: Objects, form: str, plural: bool) -> Network:
     run = last_question(memory)
     fitting = prefer_group(fitting, memory) if form == "one" else fitting
-    single = run and run.plan.last.primitive.plural
-    single = single and (len(fitting) == 1 or not plural)
+    single = run and run.plan.last.primitive.plural and (len(fitting) == 1 or not plural)
     return (swap_object if single else swap_group)(memory, fitting)
 
 

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from hps.grammar.engine.tokens import read_lexicon
 from hps.worlds.clevr.constants import CLEVR
+from hps.worlds.clevr.world import WORLD
 
 LAY = {}
-for meaning, phrases in read_lexicon("clevr.txt")[1]:
+for meaning, phrases in read_lexicon(WORLD.lexicon)[1]:
     LAY.setdefault(meaning, []).extend(" ".join(words) for words in phrases if len(words) == 1)
 LAY["small"].remove("baby")  # "baby blue" is a color
 RELATIONS = {

@@ -1,4 +1,4 @@
-"""Splitting utterances into words, and sense the lexicon files."""
+"""Splitting utterances into words, and reading the lexicon files."""
 
 from __future__ import annotations
 

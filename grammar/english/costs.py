@@ -40,6 +40,7 @@ NON_NOUNS = 1  # non-cubes
 NON_NOUN = 0.95
 NOUN_AS_ADJECTIVE = 0.1  # cube objects
 COMPOUND = 0.6  # a known adjective or compound wins, as in "orange juice"
+PARTICIPLE_AS_ADJECTIVE = 0.3  # "wearing shoes" are no kind of shoes
 NEXT_IN_TURN = 2  # the third ball
 OFFERED_BY_PLACE = 1.5  # the second one
 PART_OF_A_BARE_NOUN = 3  # "the shape of the cubes" is hardly one of them
@@ -67,6 +68,7 @@ ONLY_ONE_OF_ITS_KIND = -2
 # Predicates and clauses
 AS_SAID_BEFORE = 1.5  # the one that isn't
 KIND_AS_PREDICATE = 0.01  # is it a cube
+BARE_NOUN = 0.5  # "is the clock on a train car" does not ask whether it is a car
 OBJECT_AS_PREDICATE = 0.3  # is it the cube
 PRONOUN_AS_PREDICATE = 2  # is the cube it
 LIKE_A_MODEL = -0.1  # blue like the ball
@@ -87,6 +89,7 @@ ALL_BUT_ONE = -0.5
 
 # Questions
 SINGULAR_COUNTED = 0.2  # how many cube
+UNSPOKEN_SUBJECT = 0.5  # "how many sleeping dogs" counts dogs
 COUNT_LAST = 1  # cubes, how many
 COUNT_OF_NOUNS = 1.5  # "how many shapes" counts objects if it can
 COUNT_OF_KINDS = 0.6

@@ -10,7 +10,7 @@ from hps.grammar.english import amounts, clauses, costs
 from hps.grammar.english.amounts import domain_of
 from hps.grammar.english.nouns import clash
 from hps.grammar.semantics.descriptions import Description, Modifier, Scope
-from hps.grammar.semantics.modifiers import Among, Mutual
+from hps.grammar.semantics.modifiers import Among, Linked, Mutual
 from hps.grammar.semantics.terms import CONTEXT, MEMORY, Term, call
 from hps.scene.world import World
 
@@ -41,7 +41,10 @@ def count(counted: Description, *more: str | Modifier | None) -> Term | Unlikely
 
 
 def count_unspoken(predicate: Modifier) -> Term | Unlikely | None:
-    return count(Description(plural=True, head="none"), predicate)
+    counted = count(Description(plural=True, head="none"), predicate)
+    if isinstance(predicate, Linked):
+        return Unlikely(unwrapped(counted), costs.UNSPOKEN_SUBJECT)
+    return counted
 
 
 def count_at(place: Modifier, kind: Description | None) -> Term | Unlikely | None:

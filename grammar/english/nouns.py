@@ -73,8 +73,12 @@ def headless(attributive: Attributive) -> Description | None:
     return attributive(Description(head="none"))
 
 
-def qualified(attributive: Attributive, kind: Description) -> Description | None:
-    return attributive(kind)
+def qualified(world: World, attributive: Attributive, kind: Description) -> Unlikely | None:
+    if not (described := attributive(kind)):
+        return None
+    added = [value for _, value in described.features[: -len(kind.features) or None]]
+    verbal = world.open and any(map(world.relation, added))
+    return Unlikely(described, costs.PARTICIPLE_AS_ADJECTIVE * verbal)
 
 
 def admired(kind: Description) -> Description | None:

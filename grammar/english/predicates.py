@@ -120,7 +120,7 @@ def partitive_of(group: Description) -> Meaning:
 # Qualities
 
 
-def class_of(kind: Description) -> Meaning:
+def class_of(world: World, kind: Description) -> Meaning:
     if kind.determiner in ("no", "every", "most", "half", "several") or kind.bound:
         return None
     if kind.determiner == "pronoun" or (
@@ -128,7 +128,8 @@ def class_of(kind: Description) -> Meaning:
     ):
         return Unlikely(Among(kind), costs.PRONOUN_AS_PREDICATE) if kind.definite else None
     if not (kind.definite or kind.modifiers or kind.other or kind.among != CONTEXT):
-        return Unlikely(Has(kind.features), costs.KIND_AS_PREDICATE)
+        bare = world.open and kind.determiner == "bare" and kind.head == "noun" and not kind.plural
+        return Unlikely(Has(kind.features), costs.BARE_NOUN if bare else costs.KIND_AS_PREDICATE)
     return Unlikely(
         Among(kind), costs.OBJECT_AS_PREDICATE if kind.definite else costs.KIND_AS_PREDICATE
     )

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from hps.grammar.engine.chart import Unlikely
 from hps.grammar.english import costs, nouns, places, questions
 from hps.grammar.english.frequencies import Meant
-from hps.grammar.english.nouns import Attributive
 from hps.grammar.english.places import Meaning
 from hps.grammar.semantics.descriptions import GROUP, PRONOUN, Description, Feature, Modifier
 from hps.grammar.semantics.modifiers import Has, Linked
@@ -52,9 +51,10 @@ def linked_from(subject: Description, link: Link) -> Meaning:
     return Unlikely(Linked(link.converse, subject), costs.OBJECT_RELATIVE)
 
 
-def compounded(world: World, feature: Feature) -> Unlikely:
-    qualify: Attributive = nouns.adjective(world, Has((feature,)))
-    return Unlikely(lambda kind: qualify(kind) if kind.features else None, costs.COMPOUND)
+def compounded(world: World, feature: Feature, kind: Description) -> Unlikely | None:
+    if not kind.features:
+        return None
+    return Unlikely(nouns.adjective(world, Has((feature,)))(kind), costs.COMPOUND)
 
 
 def personal(feature: Feature) -> Description:

@@ -77,7 +77,8 @@ def picture_from(data: str) -> Picture:
 
 def _detection_data(found: Detection) -> dict[str, Any]:
     attention = found.attention
-    data = found._asdict() | {"attention": {"size": attention.size, "disc": attention.disc}}
+    data: dict[str, Any] = found._asdict()
+    data["attention"] = {"size": attention.size, "disc": attention.disc}
     if attention.rectangle:
         data["attention"]["box"] = attention.rectangle
     if attention.coarse is not None:

@@ -34,7 +34,7 @@ def sheet(thing: object, canvas: Canvas) -> Figure:
 
 def entry_view(entry: Entry, canvas: Canvas) -> Figure:
     """The picture with an entry's topic lit."""
-    return canvas.view(canvas.stage(entry.run.values[0]), entry.topic, ENTRY_VIEW)
+    return canvas.view(canvas.stage(entry.run.scene), entry.topic, ENTRY_VIEW)
 
 
 def _overview(stage: Backdrop, canvas: Canvas) -> Figure | None:

@@ -67,6 +67,15 @@ Is there a shirt? yes
 Is there a t-shirt? yes
 Is there a tennis racket? yes
 Is there a badminton racket? no
+Is there a tennis racket? / And a dog? yes
+How many tennis rackets are there? / And dogs? 2
+How many white dogs are there? / And cups? 0
+Is there a red dress? / And a hat? yes
+Is the cup on a park bench? no
+Is there a stone? no
+Is the bench wood? yes
+Is the bench burnt? no
+What is with the racket? man
 Is there a hot dog? yes
 Is there anyone on the bench? yes
 What fruit is there? orange
@@ -89,6 +98,8 @@ Is the man standing? yes
 Is the man sitting? no
 Is the sky cloudy? yes
 Is the white dog sleeping? yes
+How many sleeping dogs are there? 1
+Are there any sleeping dogs? yes
 Is the hat black or white? black
 What color are the shoes? green
 Are the shoes green? yes

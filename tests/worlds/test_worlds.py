@@ -51,7 +51,7 @@ def test_a_world_keeps_the_lay_words_that_it_does_not_redefine():
 
 
 @pytest.mark.parametrize(
-    "attributes", [{}, {"kind": "cat"}, {"kind": []}, {"a": ["x"], "b": ["x"]}, {"side": ["left"]}]
+    "attributes", [{}, {"kind": "cat"}, {"kind": []}, {"a": ["x", "x"]}, {"side": ["left"]}]
 )
 def test_an_unsound_world_is_refused(attributes):
     with pytest.raises(hps.DataError):

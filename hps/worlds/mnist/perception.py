@@ -81,7 +81,8 @@ class GridPerception:
 
     @torch.inference_mode()
     def perceive(self, pictures: Sequence[Picture]) -> list[Scene | NotClevrScene]:
-        scenes, step = [], 8 if self.device.type == "cpu" else 256
+        scenes: list[Scene | NotClevrScene] = []
+        step = 8 if self.device.type == "cpu" else 256
         for start in range(0, len(pictures), step):
             batch = pictures[start : start + step]
             cells = torch.from_numpy(split(np.stack([_scaled(picture) for picture in batch])))

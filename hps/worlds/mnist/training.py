@@ -116,7 +116,8 @@ def _worn(cells: Array, rng: np.random.Generator) -> Array:
     """After JPEG, and at times after resizing too."""
     parts = []
     for part in np.split(pictures.join(cells), 4):
-        image = Image.open(io.BytesIO(pictures.jpeg(part, int(rng.integers(55, 101)))))
+        quality = int(rng.integers(55, 101))
+        image: Image.Image = Image.open(io.BytesIO(pictures.jpeg(part, quality)))
         if rng.random() < 0.1:
             zoom = rng.uniform(0.75, 2)
             image = image.resize((round(zoom * image.width), round(zoom * image.height))).resize(

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from hps.core.primitive import NoReferent, Strained, primitive
 from hps.memory import Entry, Memory, Topic
-from hps.primitives import groups
+from hps.primitives import groups, reference
 from hps.primitives.editing import is_link
 from hps.scene.objects import Direction, Object, Objects
 from hps.scene.scene import Scene
+from hps.worlds.photos.vocabulary import normal, singular
 
 LABELLED = {direction: f"labelled {direction}" for direction in ("left", "right", "above", "below")}
 """A scene's relations that hold just the pairs which its graph names, not all that lie so."""
@@ -64,4 +65,13 @@ def next_in(objects: Objects, anchor: Object, direction: Direction) -> Objects:
     return Objects(found or [thing for thing in beyond if thing in objects][:1])
 
 
-PRIMITIVES = (get_last_topic, get_last_group, next_in)
+@primitive
+def prefer_known(objects: Objects, memory: Memory) -> Objects:
+    """ "The meat", of a meat and a sausage, is the one that has no more particular name."""
+    known = reference.prefer_known(objects, memory)
+    names = {thing: singular(normal(thing["name"])) for thing in known}
+    broadest = [thing for thing in known if all(o.has("name", names[thing]) for o in known)]
+    return Objects(broadest) if len(broadest) == 1 and names[broadest[0]] != "person" else known
+
+
+PRIMITIVES = (get_last_topic, get_last_group, next_in, prefer_known)

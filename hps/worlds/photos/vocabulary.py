@@ -66,6 +66,8 @@ def singular(noun: str) -> str:
     listed = [
         each for each in (head, *known, *regular) if each in NOUNS or f"{rest} {each}" in NOUNS
     ]
+    if not morphology.lemmas(head):  # "dirts"
+        known = tuple(each for each in regular if "NOUN" in morphology.lemmas(each))
     return rest + space + (IRREGULAR.get(head) or next(iter([*listed, *known]), head))
 
 

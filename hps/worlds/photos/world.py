@@ -138,16 +138,15 @@ class PhotoWorld(World):
         """An adverb has none: "almost" or "never" would otherwise pass for an adjective."""
         parts = morphology.lemmas(phrase)
         senses: list[WordSense] = []
-        known = vocabulary.singular(phrase) in NOUNS
-        adjective = phrase in ATTRIBUTES[vocabulary.attribute_of(phrase)]
+        singular = vocabulary.singular(phrase)
+        known = singular in NOUNS or (not parts and singular != phrase)
+        attribute = vocabulary.attribute_of(phrase)
+        adjective = phrase in ATTRIBUTES[attribute]
+        unknown = not parts and len(phrase) > 3 and phrase in morphology.frequency_ranks()
         if "ADV" in parts and not (listed or known):
             return senses
-        if (
-            known
-            or ("NOUN" in parts and not adjective)
-            or (not parts and phrase[3:] and phrase in morphology.frequency_ranks())
-        ):
-            kind = NAME, vocabulary.singular(phrase)
+        if known or unknown or ("NOUN" in parts and (attribute == "material" or not adjective)):
+            kind = NAME, singular
             senses += [("NOUN", kind)] * (not self.is_plural(phrase))
             senses += [("NOUNS", kind)] * (self.is_plural(phrase) or self._is_mass(phrase))
             senses += [("COMPOUND", (OTHER, phrase))] * (not adjective)
@@ -157,8 +156,9 @@ class PhotoWorld(World):
             else {}
         )
         participle = phrase in (*forms.get("VBG", ()), *forms.get("VBN", ()))
-        if adjective or "ADJ" in parts or participle:
-            senses.append(("VALUE", (vocabulary.attribute_of(phrase), phrase)))
+        past = phrase not in parts.get("VERB", [phrase]) and phrase.endswith(("t", "d", "n"))
+        if adjective or "ADJ" in parts or participle or past or (unknown and not known):
+            senses.append(("VALUE", (attribute, phrase)))
         if participle:
             senses.append(("LINK", phrase))
         if phrase in (*forms.get("VB", ()), *forms.get("VBZ", ())):
