@@ -104,7 +104,9 @@ def bump(x: np.ndarray, column: float, row: float, radius: float) -> np.ndarray:
 
 
 def heat_map(x: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    return 0.6 * x + 0.4 * colormaps["jet"](bump(x, *rng.uniform((120, 90), (360, 230)), 60))[..., :3]
+    return (
+        0.6 * x + 0.4 * colormaps["jet"](bump(x, *rng.uniform((120, 90), (360, 230)), 60))[..., :3]
+    )
 
 
 def speckled(x: np.ndarray, rng: np.random.Generator) -> np.ndarray:

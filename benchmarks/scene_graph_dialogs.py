@@ -131,13 +131,17 @@ def about_kinds(graph: Graph, nouns: list[str], rng: random.Random) -> Iterator[
             yield [Question("category", f"What kind of {category.split()[-1]} is there?", found)]
 
 
-def about_attributes(graph: Graph, nouns: list[str], rng: random.Random) -> Iterator[list[Question]]:
+def about_attributes(
+    graph: Graph, nouns: list[str], rng: random.Random
+) -> Iterator[list[Question]]:
     for attribute in VALUES:
         known = [key for key in graph.unique if graph.values(key, attribute)]
         for key in known:
             other, values = rng.choice(known), graph.values(key, attribute)
             yield [
-                Question("attribute", f"What {attribute} {graph.be(key)} {graph.the(key)}?", values),
+                Question(
+                    "attribute", f"What {attribute} {graph.be(key)} {graph.the(key)}?", values
+                ),
                 Question("ellipsis", f"And {graph.the(other)}?", graph.values(other, attribute)),
             ]
             asked = f"What {attribute} {graph.be(key)} {graph.it(key)}?"

@@ -50,8 +50,10 @@ class Grammar:
         grammar = rules.load(constructions)
         shared = files(rules.ENGLISH).joinpath("lexicon.txt").read_text("utf-8")
         self.lexicon = Lexicon(world, shared, rules.keywords_of(grammar), words or {})
-        usable = rules.usable(grammar.rules, self.lexicon.terminals)
-        self._rules = rules.compile_rules((r for r in usable if not rules.is_added(r)), world)
+        terminals = self.lexicon.terminals
+        built_in = rules.usable((r for r in grammar.rules if not rules.is_added(r)), terminals)
+        usable = rules.usable(grammar.rules, terminals) if constructions else []
+        self._rules = rules.compile_rules(built_in, world)
         self._extended = (
             rules.compile_rules(usable, world, constructions) if constructions else None
         )

@@ -164,7 +164,8 @@ def models_of(memory: Memory, relation: Relation) -> Objects:
 
 def _find_mutual(step: WordedStep) -> str:
     (objects, relation), subjects = step.given, step.source(0).anchors()
-    words = relation.words.removeprefix("not ").removesuffix(" as").removesuffix(" to")
+    words = relation.words.removeprefix("not ").removesuffix(" as")
+    words = f"{words} each other" if words == "next to" else words.removesuffix(" to")
     if relation.words.startswith("not "):
         return f"{'no two' if step.output else 'some'} of {subjects} are {words}"
     degree = ("not ", "") if len(objects) == 2 else ("not all ", "all ")

@@ -76,7 +76,7 @@ class Lexicon:
             self._add(self.words(phrase), (Symbol(*sense),))
         self._own = {self.words(phrase) for phrase, (terminal, _) in own if terminal != "NUMBER"}
         named = (p for p, (terminal, meaning) in own if terminal in _CONTENT and meaning)
-        self._content = set(map(self.words, named))
+        self._content = {*map(self.words, named), *(self.words(r)[:1] for r in world.relations)}
         for keyword, terminal in keywords.items():
             self._add(self.words(keyword), (Symbol(terminal, keyword),))
         self._base = {words: senses[-1] for words, senses in self._senses.items()}

@@ -179,10 +179,6 @@ def reckoned(
     return reckoned(world, result, *rest) if rest else result  # type: ignore[arg-type]
 
 
-def multiplied(times: int, amount: Amount) -> Amount | None:
-    return Amount(call("multiply", times, amount.number)) if amount.of else None
-
-
 def summed(world: World, first: Amount, second: Amount) -> Amount | None:
     return reckoned(world, first, "plus", second)
 

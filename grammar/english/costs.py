@@ -41,6 +41,7 @@ NON_NOUN = 0.95
 NOUN_AS_ADJECTIVE = 0.1  # cube objects
 COMPOUND = 0.6  # a known adjective or compound wins, as in "orange juice"
 PARTICIPLE_AS_ADJECTIVE = 0.3  # "wearing shoes" are no kind of shoes
+LIST_OF_VALUES = -0.1  # red, green or blue cubes
 NEXT_IN_TURN = 2  # the third ball
 OFFERED_BY_PLACE = 1.5  # the second one
 PART_OF_A_BARE_NOUN = 3  # "the shape of the cubes" is hardly one of them
@@ -54,6 +55,7 @@ ALL_OF_THEM = 0.1  # the two of them
 SERIES = 0.1
 
 # Places and comparisons
+CORNER = -0.1  # "the front right cube" is not the front one of the right cubes
 BETWEEN_A_PAIR = -0.2
 JOINED_ANCHOR = 1  # an "and" after an anchor more likely joins something larger
 ANCHOR_WITHOUT_ARTICLE = 0.5  # behind red cube
@@ -68,7 +70,8 @@ ONLY_ONE_OF_ITS_KIND = -2
 # Predicates and clauses
 AS_SAID_BEFORE = 1.5  # the one that isn't
 KIND_AS_PREDICATE = 0.01  # is it a cube
-BARE_NOUN = 0.5  # "is the clock on a train car" does not ask whether it is a car
+NOUN_AS_QUALITY = 0.65  # is the tie silk
+BARE_NOUN = 0.7  # "is the clock on a train car" does not ask whether it is a car
 OBJECT_AS_PREDICATE = 0.3  # is it the cube
 PRONOUN_AS_PREDICATE = 2  # is the cube it
 LIKE_A_MODEL = -0.1  # blue like the ball

@@ -198,10 +198,10 @@ def and_value(world: World, first: Has, second: Has) -> Modifier:
     return Either((first, second), offered=False) if clashing else Has(first.values + second.values)
 
 
-def more_values(world: World, first: Has, rest: Modifier) -> Either | None:
+def more_values(world: World, first: Has, rest: Modifier) -> Unlikely | None:
     if not isinstance(rest, Either) or not clash(world, first.values, rest.parts[0].features()):
         return None
-    return replace(rest, parts=(first, *rest.parts))
+    return Unlikely(replace(rest, parts=(first, *rest.parts)), costs.LIST_OF_VALUES)
 
 
 class Partitive(Among):

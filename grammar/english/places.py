@@ -87,9 +87,10 @@ def corner(first: str, second: str) -> Meaning:
     return Vague(Ranked(call("toward-corner", first, second)), quarter) if first != second else None
 
 
-def cornered(first: str, second: str) -> Attributive | None:
-    place = corner(first, second)
-    return (lambda kind: kind.modified(place)) if isinstance(place, Modifier) else None
+def cornered(first: str, second: str) -> Unlikely | None:
+    if not isinstance(place := corner(first, second), Modifier):
+        return None
+    return Unlikely(lambda kind: kind.modified(place), costs.CORNER)
 
 
 def middle() -> Modifier:

@@ -127,12 +127,11 @@ def class_of(world: World, kind: Description) -> Meaning:
         kind.head != "noun" and not kind.modifiers and not kind.features and kind.among == CONTEXT
     ):
         return Unlikely(Among(kind), costs.PRONOUN_AS_PREDICATE) if kind.definite else None
+    bare = world.open and kind.determiner == "bare" and kind.head == "noun"
+    cost = costs.BARE_NOUN if bare else costs.KIND_AS_PREDICATE
     if not (kind.definite or kind.modifiers or kind.other or kind.among != CONTEXT):
-        bare = world.open and kind.determiner == "bare" and kind.head == "noun" and not kind.plural
-        return Unlikely(Has(kind.features), costs.BARE_NOUN if bare else costs.KIND_AS_PREDICATE)
-    return Unlikely(
-        Among(kind), costs.OBJECT_AS_PREDICATE if kind.definite else costs.KIND_AS_PREDICATE
-    )
+        return Unlikely(Has(kind.features), cost)
+    return Unlikely(Among(kind), costs.OBJECT_AS_PREDICATE if kind.definite else cost)
 
 
 def so_like(quality: Modifier, model: Description) -> Meaning:
@@ -157,10 +156,6 @@ def labelled(world: World, attribute: str, feature: Feature) -> Meaning:
 
 def made_of(attribute: str, material: Modifier) -> Meaning:
     return Made(material.values) if isinstance(material, Has) else material
-
-
-def either_material(world: World, first: Has, made: str | None, second: Has) -> Meaning:
-    return either(world, first, second)
 
 
 def made_like(world: World, attribute: str, model: Description) -> Meaning:

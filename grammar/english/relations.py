@@ -57,6 +57,10 @@ def compounded(world: World, feature: Feature, kind: Description) -> Unlikely | 
     return Unlikely(nouns.adjective(world, Has((feature,)))(kind), costs.COMPOUND)
 
 
+def noun_as_quality(feature: Feature) -> Unlikely:
+    return Unlikely(Has((feature,)), costs.NOUN_AS_QUALITY)
+
+
 def personal(feature: Feature) -> Description:
     topic = call("find-in-context", call("get-last-fitting", MEMORY, *feature), CONTEXT)
     return Description("pronoun", among=topic)

@@ -2,9 +2,8 @@
 
 import json
 import random
-import sys
-from pathlib import Path
 
+import language_accuracy
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -15,9 +14,6 @@ import hps
 from hps.datasets import read_scenes
 from hps.grammar import rules
 from hps.worlds.clevr.constants import CLEVR
-
-sys.path.append(str(Path(__file__).resolve().parents[2] / "benchmarks"))
-import language_accuracy
 
 
 @pytest.mark.parametrize(
@@ -44,6 +40,9 @@ import language_accuracy
         ("Is the sphere behind the green ball made of the same material as the cylinder?", "yes"),
         ("Is the cylinder the same color as the thing closest to it?", "yes"),
         ("Is there a small ball and a yellow cube?", "no"),
+        ("Is every cube small or every sphere small?", "yes"),
+        ("Is the cylinder red or is there a yellow cube?", "no"),
+        ("How many red, green or blue cubes are there?", 2),
         ("Is there a yellow cube or a green ball?", "yes"),
         # Numbers
         ("Are there more than 3 objects?", "yes"),

@@ -1,48 +1,15 @@
 """The language of open scene graphs, on a graph of our own."""
 
+import json
 import pickle
 import subprocess
 import sys
 
 import pytest
-from support import last_turn
+import scene_graph_dialogs
+from support import PARK, graph, last_turn
 
 import hps
-
-
-def graph(*objects):
-    """From "name | attributes | left top right bottom | relation number; ..." for each object."""
-    entries = {}
-    for number, line in enumerate(objects):
-        name, attributes, box, relations = (part.strip() for part in line.split("|"))
-        left, top, right, bottom = map(int, box.split())
-        links = [each.strip().rsplit(" ", 1) for each in relations.split(";") if each]
-        entries[str(number)] = {
-            "name": name, "x": left, "y": top, "w": right - left, "h": bottom - top,
-            "attributes": [each.strip() for each in attributes.split(",") if each],
-            "relations": [{"name": link, "object": target} for link, target in links],
-        }
-    return {"width": 800, "height": 600, "objects": entries}
-
-
-PARK = graph(
-    "man | standing, tall | 100 100 200 500 | wearing 2; wearing 3; holding 6; near 7",
-    "woman | smiling | 500 200 600 500 | wearing 4; sitting on 5; wearing 14",
-    "hat | black | 120 100 180 140 |",
-    "t-shirt | light blue, striped | 110 180 190 320 |",
-    "dress | red | 510 260 590 420 |",
-    "bench | wooden, brown | 450 380 700 520 |",
-    "tennis racket | white, black | 200 250 260 330 |",
-    "dog | brown, small | 250 420 340 520 | to the left of 5",
-    "dog | white, sleeping | 600 520 700 590 | under 5",
-    "orange | | 640 360 670 385 | on 5",
-    "cup | orange, plastic | 680 350 700 385 | on top of 5",
-    "tail | long | 250 430 270 460 | of 7",
-    "hot dog | | 20 550 60 570 |",
-    "cart | | 720 400 790 480 | pulled by 8",
-    "shoes | green | 520 480 580 510 |",
-    "sky | cloudy | 0 0 800 90 |",
-)
 
 
 @pytest.fixture(scope="module")
@@ -73,6 +40,10 @@ How many white dogs are there? / And cups? 0
 Is there a red dress? / And a hat? yes
 Is the cup on a park bench? no
 Is there a stone? no
+Is the bench oak? no
+Is the dog near the man animal? yes
+Is the tennis racket to the left of the woman? yes
+Are the tennis rackets to the left of the woman? yes
 Is the bench wood? yes
 Is the bench burnt? no
 What is with the racket? man
@@ -235,3 +206,9 @@ def test_graphs_need_no_torch():
 def test_an_unsound_graph_is_refused(record, message):
     with pytest.raises(hps.DataError, match=message):
         hps.Scene.from_gqa(record)
+
+
+def test_dialogs_from_an_independent_generator(data):
+    graphs = json.loads((data / "gqa/scene_graphs.json").read_bytes())
+    marks = [mark for _, mark, _ in scene_graph_dialogs.marks(graphs, slice(0, 50, 3))]
+    assert marks.count("right") > 0.98 * len(marks) > 1000

@@ -2,9 +2,10 @@ import runpy
 from pathlib import Path
 
 import pytest
-from support import last_turn
+from support import RECORD, last_turn
 
 import hps
+from hps.worlds.clevr import camera
 
 EXAMPLE = runpy.run_path(str(Path(__file__).resolve().parents[2] / "examples/new_world.py"))
 FARM = EXAMPLE["FARM"]
@@ -56,3 +57,82 @@ def test_a_world_keeps_the_lay_words_that_it_does_not_redefine():
 def test_an_unsound_world_is_refused(attributes):
     with pytest.raises(hps.DataError):
         hps.World(attributes)
+
+
+SHOP = hps.World(
+    {
+        "doors": [2, 4],
+        "trim": ["black", "chrome"],
+        "extra": ["dented", "electric"],
+        "color": ["black", "red"],
+        "kind": ["car", "van", "trailer"],
+    },
+    optional=["trim"],
+    multiple=["extra"],
+    relations=["towing", "parked beside"],
+)
+STOCK = {
+    "objects": [
+        {
+            "doors": 2,
+            "trim": "black",
+            "extra": ["dented", "electric"],
+            "color": "red",
+            "kind": "car",
+        }
+        | {"3d_coords": [0, 0, 0]},
+        {"doors": 4, "extra": ["dented"], "color": "black", "kind": "van", "3d_coords": [2, 2, 0]},
+        {"doors": 2, "trim": "chrome", "color": "red", "kind": "trailer", "3d_coords": [4, 4, 0]},
+    ],
+    "relationships": {"towing": [[], [], [1]], "parked beside": [[1], [0], []]},
+}
+
+
+@pytest.mark.parametrize(
+    ("dialogue", "answer"),
+    [
+        ("What kind is the black thing?", "van"),
+        ("What kind is the thing with black trim?", "car"),
+        ("What is the trim of the trailer?", "chrome"),
+        ("What is the trim of the van?", None),
+        ("What are the doors of the van?", "4"),
+        ("How many things are dented?", 2),
+        ("Is the car dented and electric?", "yes"),
+        ("What is the extra of the car?", ["dented", "electric"]),
+        ("What is towing the trailer?", "van"),
+        ("What is the van towing? / What color is it?", "red"),
+        ("Does the car tow the trailer? / And the van?", "yes"),
+        ("Is the trailer towed by a black thing?", "yes"),
+        ("How many things are parked beside the van?", 1),
+    ],
+)
+def test_shared_words_missing_and_several_values_and_relations(dialogue, answer):
+    scene = hps.Scene.from_clevr(STOCK, SHOP)
+    assert last_turn(hps.Agent(world=SHOP), scene, dialogue).answer == answer
+
+
+def test_an_attribute_named_number_is_asked_for():
+    world = hps.World({"number": ["four", "seven"], "color": ["red", "blue"]}, {"digit": "thing"})
+    things = [("seven", "blue"), ("four", "red")]
+    objects = [{"number": n, "color": c, "3d_coords": [len(n), 0, 0]} for n, c in things]
+    chat = hps.Agent(world=world).start(hps.Scene.from_clevr({"objects": objects}, world))
+    assert chat.say("What is the number of the red digit?").answer == "four"
+    assert chat.say("What is the number of red digits?").answer == 1
+
+
+def test_what_a_world_cannot_use_is_an_error():
+    holding = RECORD["relationships"] | {"holding": [[1], [], [], [], []]}
+    with pytest.raises(hps.DataError, match="holding"):
+        hps.Scene.from_clevr(RECORD | {"relationships": holding})
+    with pytest.raises(hps.DataError, match="pattern"):
+        hps.Scene.from_clevr({"objects": [RECORD["objects"][0] | {"pattern": "striped"}]})
+
+
+def test_a_scenes_own_directions_count_for_regions(agent):
+    right, behind = (-camera.RIGHT).tolist(), (-camera.BEHIND).tolist()
+    axes = {"right": right, "behind": behind}
+    axes |= {"left": camera.RIGHT.tolist(), "front": camera.BEHIND.tolist()}
+    chat = agent.start(hps.Scene.from_clevr({"objects": RECORD["objects"], "directions": axes}))
+    assert chat.say("What shape is the leftmost thing?").answer == "sphere"
+    assert chat.say("Is it on the left?").answer == "yes"
+    assert chat.say("Is it on the right?").answer == "no"

@@ -149,7 +149,7 @@ class PhotoWorld(World):
             kind = NAME, singular
             senses += [("NOUN", kind)] * (not self.is_plural(phrase))
             senses += [("NOUNS", kind)] * (self.is_plural(phrase) or self._is_mass(phrase))
-            senses += [("COMPOUND", (OTHER, phrase))] * (not adjective)
+            senses += [("COMPOUND", (OTHER, phrase))] * (not adjective and singular == phrase)
         forms = (
             morphology.verb_forms(phrase)
             if self.relation(phrase) and phrase not in PREPOSITIONS

@@ -58,7 +58,7 @@ class RawOutput(NamedTuple):
     """For each picture, a row for each proposal, as `Detections` reads it."""
     attention: Map
     measures: list[list[float]]
-    """Of each picture as a whole, as `familiarity` names them."""
+    """Of each picture as a whole, as `out_of_distribution` names them."""
 
 
 class CnnPerception:
@@ -130,7 +130,7 @@ class CnnPerception:
                     yield content
                 else:
                     size = picture.shape[1], picture.shape[0]
-                    yield Framing(size, content.box, content.level, next(guesses))
+                    yield Framing(size, content.box, content.level, content.palette, next(guesses))
 
     def _scenes(
         self, pictures: list[Picture], framings: list[Framing], again: bool
@@ -146,10 +146,11 @@ class CnnPerception:
         found = Detections(tables, maps, framings)
         outcomes: list[NotClevrScene | Framing | float] = []
         for number, (picture, framing) in enumerate(zip(pictures, framings, strict=True)):
-            evidence = found.evidence(
-                number, dict(zip(out_of_distribution.NAMES, measures[number], strict=True))
-            )
-            if again and (better := framing.corrected(evidence.zoom, evidence.stretch)):
+            named = dict(zip(out_of_distribution.NAMES, measures[number], strict=True))
+            evidence = found.evidence(number, named)
+            if not self.weights.measures_radii:
+                evidence = evidence._replace(zoom=0.0, misfit=0.0)
+            if again and (better := framing.corrected(evidence.zoom)):
                 outcomes.append(better)
             elif reason := refusal.reason(framing, evidence, self.weights.familiar):
                 outcomes.append(NotClevrScene(reason))
@@ -175,12 +176,14 @@ class CnnPerception:
         The batch goes to the device as one array of bytes, and comes back as three arrays.
         """
         pixels = self._upload(pictures, framings)
-        shown = torch.tensor([framing.placed for framing in framings], device=self.device)
+        shown = None
+        if any(framing.cropped for framing in framings):
+            shown = torch.tensor([framing.placed for framing in framings], device=self.device)
         votes = self.weights.detector.survey(pixels)
         owner, centre, support, attention = propose(votes)
         output = self.weights.classifier(crop(pixels, owner, attention))
-        columns = [owner, support, output.whole, attention.sum((1, 2)), output.tipped, centre]
-        columns += [output.centre, output.spread.exp(), output.radii, _probabilities(output)]
+        columns = [owner, support, output.whole, output.tipped, centre, output.centre]
+        columns += [output.spread.exp(), output.radii.mean(1), _probabilities(output)]
         measures = out_of_distribution.measure(pixels, votes, shown).tolist()
         rows = torch.column_stack(columns).cpu().double().numpy()
         tables = np.split(rows[:, 1:], np.searchsorted(rows[:, 0], np.arange(1, len(pictures))))
@@ -232,6 +235,7 @@ class CnnPerception:
 class _Content(NamedTuple):
     box: Box
     level: int
+    palette: bool
     thumbnail: Picture
 
 
@@ -242,9 +246,10 @@ def _content(picture: Picture) -> _Content | NotClevrScene:
         return error.with_traceback(None)
     if reason := refusal.of_size(box, picture.shape):
         return NotClevrScene(reason)
-    small = thumbnail(Image.fromarray(picture), box)
+    image = Image.fromarray(picture)
+    small, palette = thumbnail(image, box), image.getcolors(256) is not None
     level = median_gray(small)
-    return _Content(box, level, np.asarray(correct_exposure(small, level)))
+    return _Content(box, level, palette, np.asarray(correct_exposure(small, level)))
 
 
 def _batches(framings: Mapping[int, Framing]) -> list[list[int]]:

@@ -8,7 +8,7 @@ is found there back.
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -29,6 +29,10 @@ RENDERED = {2 / 3: 0.7, 3 / 4: 0.2, 1.0: 0.07, 9 / 16: 0.03}
 """The heights, as shares of the width, at which scenes are rendered, and how common each is."""
 ASPECTS = (0.25, 2.0)
 """The least and greatest that a window may have."""
+LEAST_CROP = 0.1
+"""The least log zoom that is taken for a crop. The camera's jitter alone gives up to 0.07."""
+TOLERANCE = 0.08
+"""The log zoom by which the objects of a crop may be off before it is framed again."""
 FINEST_MAP = 512
 """The most cells to a side of an attention map."""
 
@@ -51,6 +55,8 @@ class Framing:
     """Its part that shows the scene."""
     level: int
     """That part's median gray."""
+    palette: bool
+    """Whether it has at most 256 colours."""
     guess: FramingGuess
 
     @cached_property
@@ -58,8 +64,22 @@ class Framing:
         """The part of the camera's view that the box shows."""
         return _choose_window(*self.guess, self.box)
 
-    def corrected(self, zoom: float, stretch: float) -> Framing | None:
-        return None
+    def corrected(self, zoom: float) -> Framing | None:
+        """A better framing, if the objects came out too large or too small by the log `zoom`."""
+        width = math.log(self.window.width / WIDTH) - zoom
+        cropped = width < -LEAST_CROP
+        if not (self.cropped or cropped) or (self.cropped == cropped and abs(zoom) < TOLERANCE):
+            return None
+        (aspect, _, *middle), kinds = self.guess.mean, [*self.guess.kinds]
+        upright = kinds[Kind.WHOLE] + kinds[Kind.CROPPED]
+        kinds[Kind.WHOLE], kinds[Kind.CROPPED] = upright * (not cropped), upright * cropped
+        return replace(self, guess=FramingGuess(kinds, [aspect, width, *middle], self.guess.std))
+
+    def on_edge(self, cells: Map) -> float:
+        """How much of a map over the canvas lies on the edge of the picture."""
+        left, top, right, bottom = (round(side / CELL) for side in self.placed)
+        shown = cells[top:bottom, left:right]
+        return float(shown.sum() - shown[1:-1, 1:-1].sum())
 
     @property
     def cropped(self) -> bool:
@@ -91,11 +111,6 @@ class Framing:
     def looseness(self) -> float:
         """The error, in pixels, that an estimated window adds to the objects' places."""
         return 2.0 if self.cropped else 0.0
-
-    @property
-    def resolution(self) -> float:
-        """Pixels of the picture to one of the canvas, on the axis that has fewer."""
-        return float(self._scale.min())
 
     @cached_property
     def _scale(self) -> Floats:

@@ -90,6 +90,11 @@ class FramingNet(nn.Module):
 
 
 def thumbnail(image: Image.Image, box: tuple[float, ...] | None = None) -> Image.Image:
-    """Of the whole image, or of the part left, top, right, bottom."""
+    """Of the whole image, or of the part left, top, right, bottom.
+
+    The filter is a smooth one. A box filter leaves a pattern that gives the picture's size away,
+    and the network would learn that instead of the scene.
+    """
     left, top, right, bottom = box or (0, 0, *image.size)
-    return image.resize((THUMBNAIL, THUMBNAIL), Image.Resampling.BOX, (left, top, right, bottom))
+    size, smooth = (THUMBNAIL, THUMBNAIL), Image.Resampling.BILINEAR
+    return image.resize(size, smooth, (left, top, right, bottom), reducing_gap=1.0)

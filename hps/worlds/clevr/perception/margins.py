@@ -61,20 +61,24 @@ def _margin(part: Picture, lines: NDArray[np.int16]) -> Box | None:
     """How much to cut from each side, if some side is a margin."""
     ordered = np.sort(lines, axis=1)
     colours, spreads = ordered[:, 16], (ordered[:, -5] - ordered[:, 4]).max(1)
-    # The floor is nearly flat and gray itself, so a gray margin must be quite flat.
-    gray = (colours.min(1) > 60) & (colours.max(1) < 190) & (np.ptp(colours, axis=1) < 25)
-    flat = spreads <= np.where(gray, 0, 12)
+    flat = spreads <= np.where(_is_gray(colours), 0, 12)
     for colour in np.unique(colours[flat], axis=0) if flat.any() else ():
         if cuts := _cuts(part, colour):
             return cuts
     return None
 
 
+def _is_gray(colours: NDArray[np.int16]) -> NDArray[np.bool_]:
+    """Whether each is like the floor, which is nearly flat itself. Such a margin must be exact."""
+    return (colours.min(-1) > 60) & (colours.max(-1) < 190) & (np.ptp(colours, axis=-1) < 25)
+
+
 def _cuts(part: Picture, colour: NDArray[np.int16]) -> Box | None:
     height, width = part.shape[:2]
     across, down = -(-width // SAMPLES), -(-height // SAMPLES)
     apart = np.abs(part[:, ::across] - colour).max(2)
-    differs = apart > (tolerance := np.clip(np.percentile(apart[::down], 90) / 3, 1, 40))
+    tolerance = 1 if _is_gray(colour) else np.clip(np.percentile(apart[::down], 90) / 3, 1, 40)
+    differs = apart > tolerance
     top, bottom = _longest_run(differs.mean(1))
     columns = (np.abs(part[top:bottom:down] - colour).max(2) > tolerance).mean(0)
     left, right = _longest_run(columns)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
+from statistics import fmean, median
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -26,18 +27,28 @@ RADII = np.array([RADIUS[size] for size in CLEVR["size"]])
 LEAST_PRESENCE = 1e-3
 TWIN = 10.0
 """Proposals whose refined centres are closer than this many pixels are likely one object."""
+CLEAR = 4.0
+"""The usual clearness of an object in a clean picture."""
+TIPPED = 2.0
+"""The logit above which an object is taken to be tipped over."""
 
 
 class Evidence(NamedTuple):
     """What bears on whether one picture can be read."""
 
     measures: dict[str, float]
-    rows: slice
-    found: Detections
+    """Those of `out_of_distribution`."""
     zoom: float
-    stretch: float
-    tipped: float
-    tipped_at: tuple[float, float]
+    """The log of how much larger the objects are than their places on the floor allow."""
+    misfit: float
+    """How far the one that fits worst is from that."""
+    clearness: float
+    """The classifier's mean logit that an attention map covers just one object."""
+    least_clearness: float
+    cut: float
+    """How many cells of objects lie on the edge of a crop."""
+    tipped: tuple[float, float] | None
+    """The column and row, in the picture, of an object that is tipped over or in the air."""
 
 
 class Detections:
@@ -52,18 +63,17 @@ class Detections:
         self.rows = [slice(*ends) for ends in pairwise([0, *np.cumsum(counts).tolist()])]
         """Those of each picture."""
         self.attention, self.framings = attention, framings
-        support, whole, self.cells, self.tipped = table[:, :4].T
-        self.support, self.whole = support, whole
-        self.voted, self.refined, self.error = table[:, 4:6], table[:, 6:8], table[:, 8:10]
-        """The centre by the detector, the centre by the classifier, and its expected error."""
-        self.probabilities = by_attribute(table[:, 12:])
-        self.centres = (self.voted + self.refined) / 2
-        places = camera.unproject(
-            self.centres, self.radii, camera.HOME, HOME_AXES, framings[0].canvas
-        )
-        expected = self.radii * FOCAL * WIDTH / ((places - camera.HOME) @ HOME_AXES[2])
-        self.excess = table[:, 10:12] - np.log(expected)[:, None]
-        self.presence = self._presence(support, whole)
+        support, self.whole, self.tipped = table[:, :3].T
+        voted, self.refined, self.error = table[:, 3:5], table[:, 5:7], table[:, 7:9]
+        """The centre by the classifier, and its expected error."""
+        self.probabilities = by_attribute(table[:, 10:])
+        self.centres = (voted + self.refined) / 2
+        self.presence = self._presence(support, self.whole)
+        canvas = framings[0].canvas
+        places = camera.unproject(self.centres, self.radii, camera.HOME, HOME_AXES, canvas)
+        depths = ((places - camera.HOME) @ HOME_AXES[2]).clip(1e-3)
+        self.excess = table[:, 9] - np.log(self.radii * FOCAL * WIDTH / depths)
+        """The log of each one's radius over what its size and its place imply."""
 
     def _presence(self, support: Floats, whole: Floats) -> Floats:
         """The probability that each proposal is an object of its own.
@@ -77,22 +87,18 @@ class Detections:
         return np.asarray(1 / (1 + np.exp(10.5 + 6.0 * twin - logit)))
 
     def evidence(self, number: int, measures: dict[str, float]) -> Evidence:
-        rows = self.rows[number]
-        real = self.presence[rows] >= 0.5
-        if not real.any():
-            return Evidence(measures, rows, self, 0, 0, 0, (0, 0))
-        excess = self.excess[rows][real]
-        tipped = self.presence[rows] / (1 + np.exp(-self.tipped[rows]))
-        at = self.framings[number].to_picture(self.centres[rows][tipped.argmax()])
-        return Evidence(
-            measures,
-            rows,
-            self,
-            float(np.median(excess[:, 0])),
-            float(np.median(excess[:, 1] - excess[:, 0])),
-            tipped.max(),
-            tuple(at),
-        )
+        rows, framing = self.rows[number], self.framings[number]
+        cut = sum(map(framing.on_edge, self.attention[rows])) if framing.cropped else 0.0
+        real = rows.start + np.flatnonzero(self.presence[rows] >= 0.5)
+        if not len(real):
+            return Evidence(measures, 0, 0, CLEAR, CLEAR, cut, None)
+        excess, whole = self.excess[real].tolist(), self.whole[real].tolist()
+        zoom, worst, tipped = median(excess), real[self.tipped[real].argmax()], None
+        if self.tipped[worst] > TIPPED:
+            x, y = framing.to_picture(self.centres[worst]).tolist()
+            tipped = x, y
+        misfit = max(abs(each - zoom) for each in excess)
+        return Evidence(measures, zoom, misfit, fmean(whole), min(whole), cut, tipped)
 
     @property
     def radii(self) -> Floats:

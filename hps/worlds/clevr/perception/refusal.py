@@ -9,13 +9,16 @@ from __future__ import annotations
 from hps.scene.objects import Box
 from hps.worlds.clevr.perception.framing import Framing
 from hps.worlds.clevr.perception.framing_net import Kind
-from hps.worlds.clevr.perception.out_of_distribution import Ranges, objection
+from hps.worlds.clevr.perception.out_of_distribution import MEASURES, Ranges, objection
 from hps.worlds.clevr.perception.postprocess import Evidence
+from hps.worlds.clevr.perception.reliability import reliability
 
 SHORTEST_SIDE = 56
 MOST_OBLONG = 4
 LEVELS = (25, 225)
 """The darkest and the brightest median gray."""
+LEAST_CHROMA = 2
+LEAST_RELIABILITY = 0.2
 
 
 def of_size(box: Box, shape: tuple[int, ...]) -> str | None:
@@ -32,18 +35,26 @@ def of_size(box: Box, shape: tuple[int, ...]) -> str | None:
 
 def reason(framing: Framing, evidence: Evidence, familiar: Ranges) -> str | None:
     """What is wrong with a picture, if anything."""
-    kinds = framing.guess.kinds
+    kinds, measures = framing.guess.kinds, evidence.measures
     if not LEVELS[0] <= framing.level <= LEVELS[1]:
         tone = "black" if framing.level < LEVELS[0] else "white"
         return f"most of it is nearly {tone}, and CLEVR's floor is gray: give the scene as rendered"
-    if found := objection(evidence.measures, familiar):
+    if found := objection(measures, familiar, [name for name in MEASURES if name != "warmth"]):
         return found
     if kinds[Kind.OTHER] > 0.5:
-        return "no single scene fills it: if it has one among other things, cut that out"
+        return "it is not one scene on a lit floor: if it has one among other things, cut that out"
     if kinds[Kind.ROTATED] > 0.5:
-        return "it shows no upright scene: if it was rotated or flipped, turn it back"
-    if evidence.tipped > 0.9:
-        x, y = evidence.tipped_at
+        return (
+            "it is not lit as an upright scene is: if it was rotated, flipped or shaded, undo that"
+        )
+    if measures["chroma"] < LEAST_CHROMA:
+        return "it has no colour, so the objects' colours cannot be told: give it in RGB"
+    if found := objection(measures, familiar, ["warmth"]):
+        return found
+    if reliability(framing, evidence) < LEAST_RELIABILITY:
+        return "too little of it reads as clear cubes, spheres or cylinders: give a cleaner copy"
+    if evidence.tipped:
+        x, y = evidence.tipped
         return (
             f"the thing at column {x:.0f}, row {y:.0f} does not look like a cube, sphere or"
             " cylinder that stands on the floor, and only those can be read"

@@ -33,6 +33,8 @@ class Weights:
     familiar: Ranges
     recipe: dict[str, object]
     """How they were trained."""
+    measures_radii: bool = True
+    """Those of format 1 do not."""
 
     def networks(self) -> nn.ModuleDict:
         names = ("detector", "classifier", "framing")
@@ -60,6 +62,7 @@ class Weights:
                         for name in MEASURES
                     },
                     about["recipe"],
+                    about["format"] > 1,
                 )
             weights.networks().load_state_dict(tensors)
         except MALFORMED as error:

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
 from hps.core.errors import DataError
-from hps.datasets import read_records
 from hps.util.files import StrPath
 from hps.util.pictures import load_picture
 from hps.worlds.clevr import camera
@@ -22,6 +21,7 @@ from hps.worlds.clevr.generator.render import COLOURS, render, render_mask, visi
 from hps.worlds.clevr.generator.sampler import Arrangement, Body, arrange
 from hps.worlds.clevr.perception.detector import CELL, GRAY
 from hps.worlds.clevr.perception.exposure import correct_exposure, median_gray
+from hps.worlds.clevr.scene_files import read_records
 from hps.worlds.clevr.training.augmentation import change_tone, degrade
 from hps.worlds.clevr.training.corpus import MOST_OBJECTS, UNNAMED, VIEW, Example
 from hps.worlds.clevr.training.marks import draw_marks

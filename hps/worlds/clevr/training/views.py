@@ -52,7 +52,11 @@ def _cut(views: Corpus, rng: np.random.Generator, cropped: bool) -> tuple[Image.
         window = Window(*size, *(rng.uniform(-room, room) * (rng.random() < 0.55)))
     middle, half = np.array([window.x, window.y]) + WIDTH / 2, np.array(window[:2]) / 2
     box = (np.array([*(middle - half), *(middle + half)]) * VIEW / WIDTH).clip(0, VIEW)
-    return thumbnail(Image.fromarray(views["pictures"][number]), tuple(box.tolist())), window
+    # Whole views all have one size, so it is changed before it can show in the thumbnail.
+    box += rng.uniform(0, 2, 4) * (1, 1, -1, -1)
+    size = rng.choice([THUMBNAIL, *rng.integers(THUMBNAIL, 3 * THUMBNAIL // 2, 1)], 2).tolist()
+    view = Image.fromarray(views["pictures"][number])
+    return thumbnail(view.resize(size, Image.Resampling.BICUBIC, tuple(box.tolist()))), window
 
 
 def _not_one_scene(image: Image.Image, views: Corpus, rng: np.random.Generator) -> Image.Image:
