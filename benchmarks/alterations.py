@@ -88,6 +88,18 @@ def watermarked(image: Image.Image) -> Image.Image:
     return image
 
 
+def captioned(image: Image.Image) -> Image.Image:
+    page = ImageOps.expand(image, (10, 10, 10, 60), "#f4f1e8")
+    ImageDraw.Draw(page).text((20, 345), "Q: How many cubes are there?", "black", font_size=24)
+    return page
+
+
+def warped(image: Image.Image, matrix: tuple[float, ...]) -> Image.Image:
+    return image.transform(
+        image.size, Image.Transform.PERSPECTIVE, matrix, Image.Resampling.BICUBIC
+    )
+
+
 def hue_shifted(image: Image.Image, by: int) -> Image.Image:
     hue, *rest = image.convert("HSV").split()
     return Image.merge("HSV", (hue.point(lambda h: (h + by) % 256), *rest)).convert("RGB")
@@ -166,6 +178,24 @@ NEVER_TRAINED_ON: dict[str, Alteration] = {
     "heat map": levels(heat_map),
     "a patch over one object": marked("patch"),
 }
+SET_ASIDE: dict[str, Alteration] = {
+    "upside down": plain(ImageOps.flip),
+    "sheared": plain(warped, (1, 0.12, -19, 0, 1, 0, 0, 0)),
+    "in perspective": plain(warped, (0.9, -0.08, 24, 0, 0.9, 0, 0, -0.0003)),
+    "warm white balance": levels(lambda x, rng: x * (1.1, 1, 0.88)),
+    "sepia": plain(lambda image: ImageOps.colorize(image.convert("L"), "#201000", "#fff0d0")),
+    "haze": levels(lambda x, rng: 0.5 * x + 0.4),
+    "median filter, 5": plain(Image.Image.filter, ImageFilter.MedianFilter(5)),
+    "edges enhanced": plain(Image.Image.filter, ImageFilter.EDGE_ENHANCE),
+    "WebP, quality 10": plain(saved, "WEBP", quality=10),
+    "channels 3 pixels apart": levels(
+        lambda x, rng: np.dstack([np.roll(x[..., n], 3 * n - 3, 1) for n in range(3)])
+    ),
+    "scan lines": levels(lambda x, rng: x * np.resize([1, 1, 0.7], (len(x), 1, 1))),
+    "caption bar": plain(captioned),
+    "64x64": resized(64, 64),
+}
+"""These played no part in training, or in setting any threshold."""
 CROPS: dict[str, tuple[Box, tuple[int, int]]] = {
     "centre crop, 80%": ((48, 32, 432, 288), (384, 256)),
     "centre square, 224": ((80, 0, 400, 320), (224, 224)),

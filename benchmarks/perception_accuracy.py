@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from alterations import CROPS, FRAMING, NEVER_TRAINED_ON, TRAINED_ON, Box
+from alterations import CROPS, FRAMING, NEVER_TRAINED_ON, SET_ASIDE, TRAINED_ON, Box
 from PIL import Image
 
 import hps
@@ -27,7 +27,7 @@ from hps.worlds.clevr.generator.render import render_mask
 
 Record = dict[str, Any]
 OUTCOMES = ("exact", "refused", "unsure", "confidently wrong")
-ALTERATIONS = FRAMING | TRAINED_ON | NEVER_TRAINED_ON
+ALTERATIONS = FRAMING | TRAINED_ON | NEVER_TRAINED_ON | SET_ASIDE
 VALUES = ("", *(value for values in CLEVR.values() for value in values))
 
 
@@ -89,7 +89,7 @@ def main() -> None:
         parser.error(f"{options.images} has none of the pictures that {options.scenes} names")
     agent = hps.Agent()
     print(f"| {len(files)} pictures |", " | ".join(OUTCOMES), "|\n|---|--:|--:|--:|--:|")
-    for name in (*FRAMING, *CROPS, *TRAINED_ON, *NEVER_TRAINED_ON):
+    for name in (*FRAMING, *CROPS, *TRAINED_ON, *NEVER_TRAINED_ON, *SET_ASIDE):
         if not any(word in name for word in options.only):
             continue
         pictures = (

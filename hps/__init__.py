@@ -50,7 +50,7 @@ from hps.scene.trace import Step
 from hps.scene.world import World
 from hps.worlds.clevr.world import WORLD as CLEVR_WORLD
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "CLEVR_WORLD", "Agent", "Attention", "Attribute", "Call", "Construction", "Contradiction",

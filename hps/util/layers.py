@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import platform
+
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval
@@ -35,6 +37,28 @@ class Residual(nn.Module):
         return self.second(self.first(x)).add_(x).relu_()
 
 
+class PackedConv(nn.Module):
+    """A trained `Conv` for oneDNN on a CPU, with its ReLU fused. torch would lay the weights out
+    anew in every call; this keeps the layout that suits each shape of input."""
+
+    MOST_SHAPES = 64
+
+    def __init__(self, layer: Conv) -> None:
+        super().__init__()
+        self.conv, self.activation = layer.conv, "none" if layer.linear else "relu"
+        self.packed: dict[torch.Size, Tensor] = {}
+
+    def forward(self, x: Tensor) -> Tensor:
+        conv, onednn = self.conv, torch.ops.mkldnn
+        how = conv.padding, conv.stride, conv.dilation, conv.groups
+        if (weight := self.packed.get(x.shape)) is None:
+            if len(self.packed) >= self.MOST_SHAPES:
+                self.packed.clear()
+            weight = onednn._reorder_convolution_weight(conv.weight, *how, x.shape)
+            self.packed[x.shape] = weight
+        return onednn._convolution_pointwise(x, weight, conv.bias, *how, self.activation, [], "")
+
+
 def for_inference(model: nn.Module, device: torch.device, half: bool) -> None:
     """Merge each batch norm into its convolution, and move the model to the device. It can then
     no longer be trained."""
@@ -43,3 +67,14 @@ def for_inference(model: nn.Module, device: torch.device, half: bool) -> None:
             layer.conv, layer.norm = fuse_conv_bn_eval(layer.conv, layer.norm), nn.Identity()
     dtype = torch.bfloat16 if half else torch.float32
     model.requires_grad_(False).to(device, dtype, memory_format=memory_format(device))  # type: ignore[call-overload]
+    if device.type == "cpu" and _has_onednn(dtype):
+        for parent in list(model.modules()):
+            for name, layer in list(parent.named_children()):
+                if isinstance(layer, Conv):
+                    setattr(parent, name, PackedConv(layer))
+
+
+def _has_onednn(dtype: torch.dtype) -> bool:
+    if not torch.backends.mkldnn.is_available() or platform.machine() not in ("x86_64", "AMD64"):
+        return False
+    return dtype is torch.float32 or torch.ops.mkldnn._is_mkldnn_bf16_supported()

@@ -166,7 +166,7 @@ def test_memory_does_not_grow_with_the_file(tmp_path):
         index = cases.Cases()
         tracemalloc.start()
         index.add_dialogs(stream_dialogs(files["dialogs"]), None)
-        index.add_scenes(files["scenes"])
+        index.add_scenes(files["scenes"], hps.CLEVR_WORLD)
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
         index.close()

@@ -24,7 +24,9 @@ TWO_SCENES = "there are two different scenes for this picture"
 def stream_records(path: StrPath) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each scene record with its picture's file name, since indices repeat across splits."""
     records = stream_json(path, "scenes", "CLEVR scene", lambda entry: (file_name(entry), entry))
-    first = [*islice(records, SAMPLED)]
+    first = [*islice(records, 1)]
+    if first and _positions(first[0][1]):
+        first += islice(records, SAMPLED - 1)
     turned = _along_camera_axes([_positions(record) for _, record in first])
     for name, record in chain(first, records):
         for number, (right, front, up) in enumerate(_positions(record) if turned else ()):

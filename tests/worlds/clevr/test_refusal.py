@@ -1,8 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw, ImageFilter
+from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 import hps
+from hps.worlds.clevr.generator.render import render
+from hps.worlds.clevr.generator.sampler import Arrangement, arrange
 
 RNG = np.random.default_rng(0)
 
@@ -57,9 +61,28 @@ def test_swapped_channels_are_refused_and_a_mirror_image_is_not(agent, samples):
     assert len(agent.start(pixels[:, ::-1]).scene) == len(samples[0][1]["objects"])
 
 
-def test_a_cropped_scene_is_refused_since_its_sizes_would_be_wrong(agent, samples):
-    with pytest.raises(hps.NotClevrScene, match="cropped"):
-        agent.start(Image.open(samples[1][0]).crop((60, 40, 420, 280)))
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        (lambda image: image.rotate(180), "rotated"),
+        (lambda image: image.rotate(90, expand=True), "rotated"),
+        (lambda image: image.resize((48, 32)), "48x32, too small"),
+        (lambda image: Image.blend(image, Image.new("RGB", image.size, "red"), 0.3), "not gray"),
+        (lambda image: image.point(lambda level: level // 10), "nearly black"),
+        (lambda image: np.hstack([ImageOps.expand(image, 8, "white")] * 2), "cut one out"),
+    ],
+)
+def test_a_refusal_gives_the_true_reason(agent, samples, change, reason):
+    with pytest.raises(hps.NotClevrScene, match=reason):
+        agent.start(change(Image.open(samples[1][0]).convert("RGB")))
+
+
+def test_a_cylinder_on_its_side_is_refused(agent):
+    stage = arrange(np.random.default_rng(3), 3)
+    lying = replace(stage.bodies[0], shape="cylinder", size="large", tilt=np.pi / 2)
+    picture, _ = render(Arrangement((lying, *stage.bodies[1:]), stage.eye), RNG)
+    with pytest.raises(hps.NotClevrScene, match="stands on the floor"):
+        agent.start(picture)
 
 
 def test_photographs_are_refused(agent, data):

@@ -29,7 +29,7 @@ RENDERED = {2 / 3: 0.7, 3 / 4: 0.2, 1.0: 0.07, 9 / 16: 0.03}
 """The heights, as shares of the width, at which scenes are rendered, and how common each is."""
 ASPECTS = (0.25, 2.0)
 """The least and greatest that a window may have."""
-LEAST_CROP = 0.1
+LEAST_CROP = 0.125
 """The least log zoom that is taken for a crop. The camera's jitter alone gives up to 0.07."""
 TOLERANCE = 0.08
 """The log zoom by which the objects of a crop may be off before it is framed again."""
@@ -76,7 +76,9 @@ class Framing:
         return replace(self, guess=FramingGuess(kinds, [aspect, width, *middle], self.guess.std))
 
     def on_edge(self, cells: Map) -> float:
-        """How much of a map over the canvas lies on the edge of the picture."""
+        """How much of a map over the canvas lies on the edge of a crop."""
+        if not self.cropped:
+            return 0.0
         left, top, right, bottom = (round(side / CELL) for side in self.placed)
         shown = cells[top:bottom, left:right]
         return float(shown.sum() - shown[1:-1, 1:-1].sum())

@@ -12,7 +12,7 @@ from torch.nn import functional as F
 from hps.worlds.clevr.perception.detector import CELL, Votes
 
 MOST_PROPOSALS = 24
-LEAST_SUPPORT = 0.4
+LEAST_SUPPORT = 1.0
 """The least weight of votes that is worth a closer look. A sure cell weighs 1."""
 APART = 9.0
 """Centres closer than this many pixels are one."""

@@ -23,6 +23,8 @@ SMALLEST = 24
 MOST_FRAMES = 4
 SAMPLES = 200
 """About how many pixels of a row or a column are looked at."""
+LEAST_STEP = 6
+"""The least difference, in levels, between a margin and the picture beside it."""
 BLENDED = 3
 """The most lines at an edge that resizing mixes with a margin."""
 
@@ -84,6 +86,10 @@ def _cuts(part: Picture, colour: NDArray[np.int16]) -> Box | None:
     left, right = _longest_run(columns)
     cuts = left, top, width - right, height - bottom
     if not any(cuts) or min(right - left, bottom - top) < SMALLEST:
+        return None
+    second_lines = _edges(part[top + 1 : bottom - 1, left + 1 : right - 1])[:, 0]
+    steps = np.abs(second_lines - colour).max(2).mean(1)
+    if steps[np.flatnonzero(cuts)].max() < LEAST_STEP:  # it is the far, flat part of a floor
         return None
     inside = differs[top:bottom, -(-left // across) : -(-right // across)].sum()
     if differs.sum() - inside > 0.4 * inside:

@@ -17,7 +17,7 @@ Ranges = Mapping[str, Sequence[float]]
 """The least and the greatest familiar value of each measure."""
 
 MEASURES = {  # what to say when each is too low, and too high
-    "cover": ("", "it shows too little bare floor: give the whole scene"),
+    "cover": ("", "too little of it is bare floor: give a whole scene with nothing drawn on it"),
     "level": (
         "its background is darker than CLEVR's floor: give the scene as rendered",
         "its background is brighter than CLEVR's floor: give the scene as rendered",

@@ -38,6 +38,7 @@ class Evidence(NamedTuple):
 
     measures: dict[str, float]
     """Those of `out_of_distribution`."""
+    objects: int
     zoom: float
     """The log of how much larger the objects are than their places on the floor allow."""
     misfit: float
@@ -88,17 +89,19 @@ class Detections:
 
     def evidence(self, number: int, measures: dict[str, float]) -> Evidence:
         rows, framing = self.rows[number], self.framings[number]
-        cut = sum(map(framing.on_edge, self.attention[rows])) if framing.cropped else 0.0
+        edges = {row: framing.on_edge(self.attention[row]) for row in range(rows.start, rows.stop)}
+        cut = sum(edges.values())
         real = rows.start + np.flatnonzero(self.presence[rows] >= 0.5)
         if not len(real):
-            return Evidence(measures, 0, 0, CLEAR, CLEAR, cut, None)
+            return Evidence(measures, 0, 0, 0, CLEAR, CLEAR, cut, None)
         excess, whole = self.excess[real].tolist(), self.whole[real].tolist()
-        zoom, worst, tipped = median(excess), real[self.tipped[real].argmax()], None
-        if self.tipped[worst] > TIPPED:
-            x, y = framing.to_picture(self.centres[worst]).tolist()
-            tipped = x, y
+        zoom, tipped = median(excess), None
+        for row in real[self.tipped[real] > TIPPED]:
+            if edges[row] < 1:  # a part of an object may look like a tipped one
+                x, y = framing.to_picture(self.centres[row]).tolist()
+                tipped = x, y
         misfit = max(abs(each - zoom) for each in excess)
-        return Evidence(measures, zoom, misfit, fmean(whole), min(whole), cut, tipped)
+        return Evidence(measures, len(real), zoom, misfit, fmean(whole), min(whole), cut, tipped)
 
     @property
     def radii(self) -> Floats:

@@ -17,6 +17,7 @@ SHORTEST_SIDE = 56
 MOST_OBLONG = 4
 LEVELS = (25, 225)
 """The darkest and the brightest median gray."""
+NO_FLOOR = 0.9
 LEAST_CHROMA = 2
 LEAST_RELIABILITY = 0.2
 
@@ -39,7 +40,10 @@ def reason(framing: Framing, evidence: Evidence, familiar: Ranges) -> str | None
     if not LEVELS[0] <= framing.level <= LEVELS[1]:
         tone = "black" if framing.level < LEVELS[0] else "white"
         return f"most of it is nearly {tone}, and CLEVR's floor is gray: give the scene as rendered"
-    if found := objection(measures, familiar, [name for name in MEASURES if name != "warmth"]):
+    # With no floor in sight, the measures of the floor say nothing. A crop has less than a scene.
+    names = [name for name in MEASURES if name not in ("cover", "warmth")]
+    names = ["cover"] if measures["cover"] > NO_FLOOR else names + ["cover"] * (not framing.cropped)
+    if found := objection(measures, familiar, names):
         return found
     if kinds[Kind.OTHER] > 0.5:
         return "it is not one scene on a lit floor: if it has one among other things, cut that out"
@@ -51,8 +55,8 @@ def reason(framing: Framing, evidence: Evidence, familiar: Ranges) -> str | None
         return "it has no colour, so the objects' colours cannot be told: give it in RGB"
     if found := objection(measures, familiar, ["warmth"]):
         return found
-    if reliability(framing, evidence) < LEAST_RELIABILITY:
-        return "too little of it reads as clear cubes, spheres or cylinders: give a cleaner copy"
+    if reliability(framing, evidence) < (LEAST_RELIABILITY if evidence.objects else 0.85):
+        return "too little of it reads as clear cubes, spheres or cylinders: give a clean scene"
     if evidence.tipped:
         x, y = evidence.tipped
         return (
