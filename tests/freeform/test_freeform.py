@@ -116,6 +116,7 @@ def test_a_mistyped_path_is_not_looked_up_on_the_hub(tmp_path, monkeypatch):
             load(spec)
     with pytest.raises(hps.HpsError, match="named by"):
         load([])
+    pytest.importorskip("transformers")
     write(tmp_path / "runs/config.json", {})
     with pytest.raises(hps.DataError, match="cannot be loaded as a vision-language chat model"):
         load("runs")

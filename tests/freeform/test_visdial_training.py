@@ -215,7 +215,7 @@ def test_a_checkpoint_is_neither_overwritten_nor_trusted(tmp_path, files, traine
     assert "already exists" in hps_command("visdial", "train", tmp_path, *files, *TINY)
     path.write_bytes(path.read_bytes()[:-9])
     torch.save({"weights": 1}, tmp_path / "pickled")
-    save_file({}, tmp_path / "later", {"hps-mgscrn": '{"format": 2}'})
+    save_file({"x": torch.ones(1)}, tmp_path / "later", {"hps-mgscrn": '{"format": 2}'})
     for name, message in {
         path.name: "not a file",
         "pickled": "not a file",
