@@ -14,11 +14,17 @@ SAMPLES = Path(__file__).with_name("worlds") / "clevr" / "samples"
 """Bundled renders of our own: images/, scenes.json and dialogs.json."""
 
 
+def sample_pictures(world: str = "clevr") -> list[Path]:
+    """The pictures that are bundled for a world. Only "clevr" and "mnist-dialog" have any."""
+    folder = {"clevr": SAMPLES, "mnist-dialog": MNIST_SAMPLES}.get(world)
+    return sorted((folder / "images").rglob("*.*g")) if folder else []
+
+
 def sample_picture(number: int = 0, world: str = "clevr") -> Path:
-    """The path of one of the pictures that are bundled for "clevr" or "mnist-dialog"."""
-    if not (folder := {"clevr": SAMPLES, "mnist-dialog": MNIST_SAMPLES}.get(world)):
+    """The path of one of them."""
+    if not (pictures := sample_pictures(world)):
         raise HpsError(f"there is no sample picture of the world {world!r}")
-    return sorted((folder / "images").rglob("*.*g"))[number]
+    return pictures[number]
 
 
 __all__ = [
@@ -31,6 +37,7 @@ __all__ = [
     "read_records",
     "read_scenes",
     "sample_picture",
+    "sample_pictures",
     "stream_dialogs",
     "stream_mnist_dialogs",
     "stream_questions",

@@ -12,7 +12,7 @@ from PIL import Image
 from pydantic import BaseModel, Field
 
 from hps.agent import Agent
-from hps.datasets import SAMPLES
+from hps.datasets import sample_pictures
 from hps.grammar import LONGEST
 from hps.util.pictures import load_picture
 from hps.viz.backdrop import Backdrop
@@ -31,7 +31,7 @@ class Said(BaseModel):
 
 def routes(agent: Agent) -> APIRouter:
     api, store, decoding = APIRouter(prefix="/api"), Store(), threading.Lock()
-    samples = sorted((SAMPLES / "images").glob("*.png"))
+    samples = sample_pictures(agent.world.name or "clevr")
 
     @api.get("/samples")
     def list_samples() -> list[int]:

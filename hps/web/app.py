@@ -16,7 +16,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.requests import ClientDisconnect
 
 import hps
-from hps.datasets import sample_picture
+from hps.datasets import sample_pictures
 from hps.web.api import routes
 from hps.web.guard import Guard, is_loopback
 
@@ -74,7 +74,8 @@ def serve(agent: hps.Agent, host: str = "127.0.0.1", port: int = 8000) -> None:
 def _warm_up(agent: hps.Agent) -> None:
     """Load what the first visitor would wait for. Bad weights are reported here, too."""
     with contextlib.suppress(hps.NotClevrScene):
-        agent.start(sample_picture(), "There are several objects.").to_svg()
+        for sample in sample_pictures(agent.world.name or "clevr")[:1]:
+            agent.start(sample, "There are several objects.").to_svg()
     gc.freeze()  # a collection that walked all of torch would stall a turn for 100 ms or more
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import drawn_digits
 import numpy as np
 import pytest
+from fastapi.testclient import TestClient
 from PIL import Image, ImageOps
 from support import last_turn
 from typer.testing import CliRunner
@@ -14,6 +15,7 @@ import hps
 from hps.bench import mnist_dialog
 from hps.cli import app
 from hps.datasets import MNIST_SAMPLES, sample_picture
+from hps.web import create_app
 from hps.worlds import mnist
 from hps.worlds.mnist.generate import generate
 
@@ -121,6 +123,15 @@ def test_other_pictures_are_refused(reader):
     for picture in (sample_picture(), framed, Image.new("RGB", (112, 112), "white")):
         with pytest.raises(hps.NotClevrScene, match="not an MNIST Dialog picture"):
             reader.start(picture)
+
+
+def test_the_command_line_and_the_server_take_the_world():
+    path = str(sample_picture(world="mnist-dialog"))
+    said = CliRunner().invoke(app, ["ask", path, "How many 6's?", "--world", "mnist-dialog"])
+    assert "There are three 6's." in said.output
+    client = TestClient(create_app(hps.Agent(world="mnist-dialog")), "http://localhost")
+    begun = client.post("/api/conversations?sample=0")
+    assert len(begun.json()["objects"]) == 16
 
 
 def test_training_gives_weights_that_an_agent_takes(digits, tmp_path):
