@@ -27,6 +27,9 @@ MOST_THREADS = 16
 
 def decoded_batches(sources: Iterable[Any]) -> Iterator[list[tuple[Any, Decoded]]]:
     """Each source with its array or its error, in order. A scene passes through."""
+    if isinstance(sources, list) and len(sources) == 1:  # a thread would only add its start
+        yield [(sources[0], _decode(_open(sources[0])))]
+        return
     with ThreadPoolExecutor(min(cores(), MOST_THREADS)) as pool:
         waiting = iter(sources)
         ahead: list[tuple[Any, Future[Decoded]]] = []
@@ -42,16 +45,18 @@ def decoded_batches(sources: Iterable[Any]) -> Iterator[list[tuple[Any, Decoded]
 def _begin(sources: Iterator[Any], pool: ThreadPoolExecutor) -> list[tuple[Any, Future[Decoded]]]:
     """Start to decode one batch."""
     batch, room = [], BATCH_BYTES
-    opened: Opened | Scene | PictureError
     for source in islice(sources, BATCH):
-        try:
-            opened = source if isinstance(source, Scene) else open_picture(source)
-        except PictureError as error:
-            opened = error
-        batch.append((source, pool.submit(_decode, opened)))
+        batch.append((source, pool.submit(_decode, opened := _open(source))))
         if isinstance(opened, Opened) and (room := room - opened.size) <= 0:
             break
     return batch
+
+
+def _open(source: Any) -> Opened | Scene | PictureError:
+    try:
+        return source if isinstance(source, Scene) else open_picture(source)
+    except PictureError as error:
+        return error
 
 
 def _decode(opened: Opened | Scene | PictureError) -> Decoded:

@@ -21,7 +21,7 @@ from hps.util.checkpoints import TensorFile
 from hps.util.devices import choose_device, has_bfloat16
 from hps.util.files import StrPath
 from hps.util.layers import Conv, Residual, for_inference
-from hps.worlds.mnist.constants import ATTRIBUTES, GRID, SIDE, cell_box
+from hps.worlds.mnist.constants import ATTRIBUTES, CELL, GRID, SIDE, cell_box
 from hps.worlds.mnist.pictures import split
 
 if TYPE_CHECKING:
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 SHIPPED = Path(__file__).with_name("mnist.safetensors")
 FILE = TensorFile("hps-mnist", 1, "a weights file that `hps train --world mnist-dialog` wrote")
 CELLS = GRID**2
+SURE = 0.95
 SMALLEST = 84
 """The shortest side of a picture that is read."""
 
@@ -86,10 +87,22 @@ class GridPerception:
         for start in range(0, len(pictures), step):
             batch = pictures[start : start + step]
             cells = torch.from_numpy(split(np.stack([_scaled(picture) for picture in batch])))
-            *logits, sound = self.classifier(cells.to(self.device))
-            table = torch.cat([*(x.softmax(1) for x in logits), sound.sigmoid()], dim=1)
+            table = self._read(cells.to(self.device))
             scenes += map(self._scene, batch, table.view(len(batch), CELLS, -1).tolist())
         return scenes
+
+    def _read(self, cells: Tensor) -> Tensor:
+        """For each cell, the probability of each value, and then that it is one digit. A doubtful
+        cell is read again, moved by a pixel each way, and its logits are averaged."""
+        *logits, sound = self.classifier(cells)
+        sure = torch.stack([x.softmax(1).amax(1) for x in logits]).amin(0) > SURE
+        if len(again := (~sure & (sound[:, 0] > 0)).nonzero()[:, 0]):
+            steps = torch.arange(CELL, device=cells.device)
+            moves, doubtful = [(steps + by).clamp(0, CELL - 1) for by in (-1, 0, 1)], cells[again]
+            moved = torch.cat([doubtful[:, y][:, :, x] for y in moves for x in moves])
+            for first, second in zip(logits, self.classifier(moved), strict=False):
+                first[again] = second.unflatten(0, (-1, len(again))).mean(0)
+        return torch.cat([*(x.softmax(1) for x in logits), sound.sigmoid()], dim=1)
 
     def _scene(self, picture: Picture, rows: list[list[float]]) -> Scene | NotClevrScene:
         height, width = picture.shape[:2]

@@ -14,6 +14,8 @@ from hps.worlds.clevr.perception.detector import CELL, Votes
 MOST_PROPOSALS = 24
 LEAST_SUPPORT = 1.0
 """The least weight of votes that is worth a closer look. A sure cell weighs 1."""
+FAINTEST = 0.005
+"""A cell that is less likely than this to show an object is in no attention map."""
 APART = 9.0
 """Centres closer than this many pixels are one."""
 TOLERANCE = 12.0
@@ -49,13 +51,18 @@ def propose(votes: Votes) -> Proposals:
     centre = centre.gather(1, order[..., None].expand(-1, -1, 2))
     kept = support > 0
 
+    solid = votes.solid.sigmoid().flatten(1)
+    solid *= solid > FAINTEST
+    cells = solid.any(0).nonzero()[:, 0]  # most are floor in every picture
     x, y = centre.masked_fill(~kept[..., None], 1e4)[..., None].unbind(2)
-    miss = (ballots[:, None, :, 0] - x).square_() + (ballots[:, None, :, 1] - y).square_()
+    across, down = ballots[:, None, cells].unbind(-1)
+    miss = (across - x).square_() + (down - y).square_()
     least = miss.amin(1, keepdim=True)
-    belongs = votes.solid.sigmoid().flatten(1)[:, None] / (1 + (least / TOLERANCE**2) ** 4)
-    attention = (miss == least) * belongs
+    belongs = solid[:, None, cells] / (1 + (least / TOLERANCE**2).square_().square_())
     at = kept.nonzero(as_tuple=True)
-    return Proposals(at[0], centre[at], support[at], attention[at].view(-1, rows, columns))
+    attention = solid.new_zeros(len(at[0]), rows * columns)
+    attention[:, cells] = ((miss == least) * belongs)[at]
+    return Proposals(at[0], centre[at], support[at], attention.view(-1, rows, columns))
 
 
 def _around(maps: Tensor, combine: Callable[[Tensor, Tensor], Tensor]) -> Tensor:
