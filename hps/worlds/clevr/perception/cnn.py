@@ -150,12 +150,13 @@ class CnnPerception:
             evidence = found.evidence(number, named)
             if not self.weights.measures_radii:
                 evidence = evidence._replace(zoom=0.0, misfit=0.0)
+            trust = reliability(framing, evidence)
             if again and (better := framing.corrected(evidence.zoom)):
                 outcomes.append(better)
-            elif reason := refusal.reason(framing, evidence, self.weights.familiar):
+            elif reason := refusal.reason(framing, evidence, trust, self.weights.familiar):
                 outcomes.append(NotClevrScene(reason))
             else:
-                outcomes.append(reliability(framing, evidence))
+                outcomes.append(trust)
                 rows = found.rows[number]
                 own = [framing.attention(each) for each in maps[rows]] if self.classifiers else []
                 for attribute, shares in self._replaced(picture, own).items():

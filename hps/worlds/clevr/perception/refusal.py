@@ -11,7 +11,6 @@ from hps.worlds.clevr.perception.framing import Framing
 from hps.worlds.clevr.perception.framing_net import Kind
 from hps.worlds.clevr.perception.out_of_distribution import MEASURES, Ranges, objection
 from hps.worlds.clevr.perception.postprocess import Evidence
-from hps.worlds.clevr.perception.reliability import reliability
 
 SHORTEST_SIDE = 56
 MOST_OBLONG = 4
@@ -34,7 +33,9 @@ def of_size(box: Box, shape: tuple[int, ...]) -> str | None:
     return None
 
 
-def reason(framing: Framing, evidence: Evidence, familiar: Ranges) -> str | None:
+def reason(
+    framing: Framing, evidence: Evidence, reliability: float, familiar: Ranges
+) -> str | None:
     """What is wrong with a picture, if anything."""
     kinds, measures = framing.guess.kinds, evidence.measures
     if not LEVELS[0] <= framing.level <= LEVELS[1]:
@@ -55,7 +56,7 @@ def reason(framing: Framing, evidence: Evidence, familiar: Ranges) -> str | None
         return "it has no colour, so the objects' colours cannot be told: give it in RGB"
     if found := objection(measures, familiar, ["warmth"]):
         return found
-    if reliability(framing, evidence) < (LEAST_RELIABILITY if evidence.objects else 0.85):
+    if reliability < (LEAST_RELIABILITY if evidence.objects else 0.85):
         return "too little of it reads as clear cubes, spheres or cylinders: give a clean scene"
     if evidence.tipped:
         x, y = evidence.tipped
